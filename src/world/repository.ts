@@ -1,0 +1,144 @@
+import { normalize, resolve } from 'node:path/posix';
+import { LIMITS } from '../limits.ts';
+import type { Facts } from './facts.ts';
+import { ancestry, below, childOf, isInside, parentOf } from './paths.ts';
+import type { GitQuery } from './world.ts';
+
+/** A path that differs from the last commit. An untracked or ignored one may be a whole folder. */
+export interface Change {
+  path: string;
+  state: 'tracked' | 'untracked' | 'ignored';
+  /** The index differs from the last commit. */
+  staged?: boolean;
+  /** The file differs from the index. */
+  unstaged?: boolean;
+  /** It is in the index but in no commit. */
+  added?: boolean;
+  conflicted?: boolean;
+  /** Git is told not to look at it (assume-unchanged or skip-worktree). */
+  hidden?: boolean;
+  /** The index's version, when neither the commit nor the file has it. */
+  stagedOnly?: { object: string; mode: string };
+}
+
+/** Asking about one top-level folder is quick in a large repository; past a few, one question about all is quicker. */
+const NARROW_QUERIES = 3;
+const MAX_HIDDEN_FILES = 200;
+
+const records = (output: string | undefined, separator = '\0'): string[] => (output ?? '').split(separator).filter(Boolean);
+
+/** Read-only questions about one git repository, each asked at most once. */
+export class Repository {
+  private readonly answers = new Map<string, string | undefined>();
+  private readonly scopes = new Map<string, Map<string, Change> | undefined>();
+  private settings?: [string, string][];
+  readonly gitDirectory: string;
+
+  constructor(private readonly facts: Facts, readonly root: string, gitDirectory: string) {
+    this.gitDirectory = normalize(gitDirectory);
+  }
+
+  ask(args: string[], input?: string, config: GitQuery['config'] = []): string | undefined {
+    const key = `${args.join('\0')}\0${input}`;
+    if (!this.answers.has(key)) {
+      const { budget, world } = this.facts;
+      budget.spend('git');
+      const timeout = Math.min(LIMITS.gitTime.max, budget.millisecondsLeft());
+      this.answers.set(key, world.git({ gitDirectory: this.gitDirectory, workTree: this.root, args, input, config, timeout }));
+    }
+    return this.answers.get(key);
+  }
+
+  lines(args: string[], input?: string): string[] {
+    return records(this.ask(args, input), '\n');
+  }
+
+  paths(args: string[]): string[] {
+    return records(this.ask(args)).map((path) => childOf(this.root, path));
+  }
+
+  config(): [key: string, value: string][] {
+    return (this.settings ??= records(this.ask(['config', '--list', '-z'])).map((entry) => {
+      const end = entry.indexOf('\n');
+      return end < 0 ? [entry, 'true'] : [entry.slice(0, end), entry.slice(end + 1)];
+    }));
+  }
+
+  /** The folder that holds refs and objects, which linked worktrees share. */
+  get commonDirectory(): string {
+    return resolve(this.gitDirectory, this.facts.read(childOf(this.gitDirectory, 'commondir'))?.trim() ?? '.');
+  }
+
+  /** The roots of all work trees of this repository. */
+  worktrees(): string[] {
+    const common = this.commonDirectory;
+    const linked = this.facts.list(`${common}/worktrees`).flatMap(({ name }) => {
+      const marker = this.facts.read(`${common}/worktrees/${name}/gitdir`)?.trim();
+      return marker ? [parentOf(resolve(`${common}/worktrees/${name}`, marker))] : [];
+    });
+    return common.endsWith('/.git') ? [parentOf(common), ...linked] : linked;
+  }
+
+  submodules(): string[] {
+    const declared = this.facts.read(childOf(this.root, '.gitmodules')) ?? '';
+    return [...declared.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)/gm)].map((match) => childOf(this.root, match[1]!.trim()));
+  }
+
+  /** The changes at, below or around `path`; nothing if git cannot tell. */
+  changesAt(path: string): Change[] | undefined {
+    const top = path === this.root ? '' : below(path, this.root).split('/')[0]!;
+    const scope = this.scopes.has(top) || (this.scopes.size < NARROW_QUERIES && !this.scopes.has('')) ? top : '';
+    if (!this.scopes.has(scope)) {
+      const changes = this.status(['--untracked-files=normal', '--ignored=matching'], scope);
+      this.scopes.set(scope, changes && new Map([...changes, ...this.hiddenEdits(scope)].map((change) => [change.path, change])));
+    }
+    const changes = this.scopes.get(scope);
+    if (!changes) return undefined;
+    // An ignored path inside an untracked folder is listed by itself, so the nearest entry is the true one.
+    const around = ancestry(path).map((folder) => changes.get(folder)).find(Boolean);
+    if (this.facts.stat(path)?.type !== 'directory') return around ? [around] : [];
+    this.facts.budget.spend('text', changes.size);
+    return [...(around ? [around] : []), ...[...changes.values()].filter((change) => change.path !== path && isInside(change.path, path))];
+  }
+
+  /** Changes to tracked files only, which spares git the search for new ones. */
+  trackedChanges(scope = ''): Change[] | undefined {
+    return this.status(['--untracked-files=no'], scope);
+  }
+
+  private status(options: string[], scope: string): Change[] | undefined {
+    // Comparing a file with the index would run its clean filter, which is any program the config names.
+    const filters = this.config().flatMap(([key]): GitQuery['config'] => (key.startsWith('filter.') ? [[key, key.endsWith('.required') ? 'false' : '']] : []));
+    const args = ['status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=all', ...options, ...literalScope(scope)];
+    const output = this.ask(args, undefined, filters);
+    return output === undefined ? undefined : records(output).filter((record) => record[0] !== '#').map((record) => parseChange(this.root, record));
+  }
+
+  /** Edits that `git status` does not show, because the file is marked assume-unchanged or skip-worktree. */
+  hiddenEdits(scope = ''): Change[] {
+    const marked = (this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? '').match(/(?<=^|\0)[a-zS] [^\0\n]+/g) ?? [];
+    const present = marked.slice(0, MAX_HIDDEN_FILES).map((record) => record.slice(2)).filter((path) => this.facts.stat(childOf(this.root, path))?.type === 'file');
+    if (present.length === 0) return [];
+    const actual = this.lines(['hash-object', '--no-filters', '--', ...present]);
+    const indexed = this.lines(['rev-parse', ...present.map((path) => `:0:${path}`)]);
+    return present.filter((_, at) => actual[at] !== indexed[at]).map((path) => ({ path: childOf(this.root, path), state: 'tracked', unstaged: true, hidden: true }));
+  }
+
+  /** Whether some commit or stash is on no remote, and so exists only in this repository. */
+  holdsUnpushedWork(): boolean {
+    return this.ask(['rev-list', '--max-count=1', '--all', '--not', '--remotes', '--tags']) !== '' || this.ask(['rev-list', '--max-count=1', '--branches', '--not', '--remotes']) !== '';
+  }
+}
+
+const literalScope = (scope: string): string[] => (scope ? ['--', `:(literal)${scope}`] : []);
+
+function parseChange(root: string, record: string): Change {
+  if (record[0] === '?' || record[0] === '!') return { path: childOf(root, record.slice(2).replace(/\/$/, '')), state: record[0] === '?' ? 'untracked' : 'ignored' };
+  const fields = record.split(' ');
+  const conflicted = record[0] === 'u';
+  const [index, file] = fields[1]!;
+  const staged = index !== '.';
+  const unstaged = file !== '.';
+  const stagedOnly = !conflicted && staged && unstaged && index !== 'D' ? { object: fields[7]!, mode: fields[4]! } : undefined;
+  return { path: childOf(root, fields.slice(conflicted ? 10 : 8).join(' ')), state: 'tracked', staged, unstaged, conflicted, added: index === 'A' || file === 'A', stagedOnly };
+}

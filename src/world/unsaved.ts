@@ -1,0 +1,129 @@
+import type { Disk, Node } from './disk.ts';
+import { remembered, type Facts } from './facts.ts';
+import { isDatabase, isOutputFolder, isPrecious, isRegenerableFile, isToolFolder } from './file-kinds.ts';
+import type { Loss } from './loss.ts';
+import { below, childOf, isInside, nameOf, parentOf } from './paths.ts';
+import type { Repository } from './repository.ts';
+import type { EntryType } from './world.ts';
+
+export interface Ownership {
+  /** Nothing at or below this path matters, as in a temporary folder. */
+  isDisposable(path: string): boolean;
+  /** The file was born during the agent's conversation. */
+  isAgents(path: string, bornAt: number): boolean;
+  /** The project's root. Names of folders above it say nothing about what is regenerable. */
+  readonly project: string;
+}
+
+type FileKind = 'edited' | 'untracked' | 'ignored' | 'unversioned';
+
+const MAX_LISTED = 5000;
+
+/** Finds the work that git could not bring back. */
+export class Unsaved {
+  private readonly found = new Map<string, Loss[]>();
+
+  constructor(private readonly facts: Facts, readonly ownership: Ownership) {}
+
+  /** What is lost with `node`, given the disk just after it is gone. Without that disk, no copy is looked for. */
+  lostWith(node: Node, disk: Disk, after?: Disk): Loss[] {
+    return disk.carriers('', node).flatMap(([, carrier]) => this.under(carrier.origin!, carrier.type).filter((loss) => {
+      const held = !carrier.children || disk.at(below(loss.path, carrier.origin!), carrier)?.origin === loss.path;
+      return held && !after?.keeps(loss.path);
+    }));
+  }
+
+  /** The unsaved work at or below a real path. */
+  under(path: string, type = this.facts.stat(path)?.type): Loss[] {
+    return remembered(this.found, path, () => {
+      const losses: Loss[] = [];
+      if (type === undefined || this.ownership.isDisposable(path)) return losses;
+      const { project } = this.ownership;
+      const repository = this.facts.repositoryOf(parentOf(path)) ?? this.facts.repositoryAt(path);
+      const top = repository?.root ?? (isInside(path, project) ? project : parentOf(path));
+      const names = below(path, top).split('/');
+      // Nobody keeps work in a dependency folder, and asking git about one is slow.
+      if (names.includes('node_modules') || names.includes('__pycache__')) return losses;
+      if (!repository) this.collect(path, type, 'unversioned', top, losses);
+      else if (names[0] === '.git') this.collectGitFile(path, type, repository, losses);
+      else if (repository.root === path || this.facts.repositoryAt(path)) this.collectRepository(this.facts.repositoryAt(path)!, losses);
+      else this.collectChanges(path, repository, losses);
+      return losses;
+    });
+  }
+
+  private collectGitFile(path: string, type: EntryType, repository: Repository, losses: Loss[]): void {
+    if (!path.endsWith('.lock') && repository.holdsUnpushedWork()) this.walk(path, type, 'unversioned', losses);
+  }
+
+  /** A whole repository goes, so its commits are safe only if a remote has them. */
+  private collectRepository(repository: Repository, losses: Loss[]): void {
+    if (isInside(repository.commonDirectory, repository.root) && repository.holdsUnpushedWork()) this.walkEntries(repository.root, 'unversioned', losses);
+    else this.collectChanges(repository.root, repository, losses);
+  }
+
+  private collectChanges(path: string, repository: Repository, losses: Loss[]): void {
+    const changes = repository.changesAt(path);
+    if (!changes) return this.walkEntries(path, 'unversioned', losses);
+    const listed = new Set(changes.map((change) => change.path));
+    for (const change of changes) {
+      const start = isInside(path, change.path) ? path : change.path;
+      const type = this.facts.stat(start)?.type;
+      if (!type) continue;
+      if (change.state === 'tracked') {
+        if (type !== 'directory') losses.push(this.describe(start, type, 'edited'));
+      } else this.collect(start, type, change.state, parentOf(change.path), losses, listed, repository.root);
+    }
+    for (const submodule of repository.submodules()) {
+      const inner = isInside(submodule, path) ? this.facts.repositoryAt(submodule) : undefined;
+      if (inner && inner !== repository) this.collectChanges(submodule, inner, losses);
+    }
+  }
+
+  /** Collects from a path that holds nothing tracked below `top`, unless a folder on the way down to it is regenerable. */
+  private collect(path: string, type: EntryType, kind: FileKind, top: string, losses: Loss[], listed?: Set<string>, root = top): void {
+    const ignored = kind === 'ignored';
+    // `dist/*` in .gitignore lists the files one by one, so for ignored files the tracked folders above count too.
+    const tracked = ignored && top !== root ? below(top, root).split('/') : [];
+    if (tracked.some((name) => isToolFolder(name) || isOutputFolder(name, false) || /^(?:tmp|logs?|cache)$/.test(name)) && !isPrecious(nameOf(path))) return;
+    const folders = below(path, top).split('/').slice(0, -1);
+    if (folders.some(isToolFolder)) return;
+    const output = folders.findIndex((name, depth) => isOutputFolder(name, ignored && depth === 0));
+    if (output < 0) this.walk(path, type, kind, losses, listed, folders.length === 0);
+    else if (output === folders.length - 1 && type === 'file' && isPrecious(nameOf(path))) losses.push(this.describe(path, type, kind));
+  }
+
+  private walk(path: string, type: EntryType, kind: FileKind, losses: Loss[], listed?: Set<string>, namedByIgnoreRule = false): void {
+    const name = nameOf(path);
+    if (this.ownership.isDisposable(path)) return;
+    if (type === 'link' || (type === 'file' && !isRegenerableFile(name, kind === 'ignored'))) losses.push(this.describe(path, type, kind));
+    if (type !== 'directory' || isToolFolder(name)) return;
+    if (isOutputFolder(name, kind === 'ignored' && namedByIgnoreRule) && !path.includes('/.git/')) {
+      // People do leave an .env or a database at the top of an output folder.
+      for (const entry of this.facts.list(path)) if (entry.type === 'file' && isPrecious(entry.name)) losses.push(this.describe(childOf(path, entry.name), 'file', kind));
+      return;
+    }
+    const entries = this.facts.list(path);
+    const inner = entries.some((entry) => entry.name === '.git') ? this.facts.repositoryAt(path) : undefined;
+    if (inner) this.collectRepository(inner, losses);
+    else if (!entries.some((entry) => entry.name === 'pyvenv.cfg' || entry.name === 'CACHEDIR.TAG')) this.walkEntries(path, kind, losses, listed);
+  }
+
+  private walkEntries(path: string, kind: FileKind, losses: Loss[], listed?: Set<string>): void {
+    if (this.facts.stat(path)?.type === 'file') return void losses.push(this.describe(path, 'file', kind));
+    for (const entry of this.facts.list(path)) {
+      if (losses.length >= MAX_LISTED) return void losses.push({ kind, path, partial: true });
+      const child = childOf(path, entry.name);
+      if (!listed?.has(child)) this.walk(child, entry.type, kind, losses, listed);
+    }
+  }
+
+  private describe(path: string, type: EntryType, kind: FileKind): Loss {
+    const stat = this.facts.stat(path);
+    const name = nameOf(path);
+    const precious = type === 'file' && isPrecious(name);
+    // A person may have typed keys into an .env file that the agent made, so among precious files only a database can be scratch.
+    const scratch = kind !== 'edited' && (!precious || isDatabase(name)) && stat !== undefined && this.ownership.isAgents(path, stat.bornAt);
+    return { kind, path, size: stat?.size, precious, minor: scratch || type === 'link' || (stat?.size === 0 && kind !== 'edited') };
+  }
+}

@@ -1,0 +1,37 @@
+export type EntryType = 'file' | 'directory' | 'link' | 'device' | 'other';
+
+export interface Stat {
+  type: EntryType;
+  size: number;
+  /** Milliseconds since 1970, or 0 if the file system does not record it. */
+  bornAt: number;
+  /** The name as the file system spells it, where letter case is ignored. */
+  name?: string;
+}
+
+export interface Entry {
+  name: string;
+  type: EntryType;
+}
+
+export interface GitQuery {
+  /** The repository's own folder, usually `.git`. */
+  gitDirectory: string;
+  workTree: string;
+  args: string[];
+  input?: string;
+  /** Settings that override the repository's. */
+  config: [key: string, value: string][];
+  timeout: number;
+}
+
+/** All that analysis may learn about the machine. Paths are absolute, and no method follows a final symlink. */
+export interface World {
+  stat(path: string): Stat | undefined;
+  list(path: string): Entry[];
+  readLink(path: string): string;
+  /** Only called on regular files. Gives nothing if the file may not be read. */
+  read(path: string): string | undefined;
+  /** The output of a read-only git command, or nothing if it failed. */
+  git(query: GitQuery): string | undefined;
+}
