@@ -12,8 +12,10 @@ export type EffectKind =
 /** A script, recipe or inline program on the way from the command to an effect. */
 export interface Step {
   name: string;
-  /** The real path, if the text was read from a file as it is on the disk. */
+  /** The real path of the file that holds the text. */
   file?: string;
+  /** The same call writes or changes that file. */
+  fresh?: boolean;
   line: number;
   text: string;
 }
@@ -39,10 +41,12 @@ export interface Effect {
   /** Nothing is at the path. */
   missing?: boolean;
   folder?: boolean;
-  /** The new text is spelled out in the call, or made from the file itself. */
-  authored?: boolean;
+  /** The new text is `spelled` out in the call, or `revised` from the file itself. Otherwise it is unrelated. */
+  rewrite?: 'spelled' | 'revised';
   /** Why code could not be read, or how a remote is rewritten. */
-  cause?: 'syntax' | 'unknown' | 'download' | 'force' | 'lease' | 'delete-default';
+  cause?: 'syntax' | 'unknown' | 'download' | 'force' | 'lease' | 'delete';
+  /** The remote branch that is rewritten. */
+  branch?: { name: string; isDefault: boolean };
 }
 
 /** An effect with the facts that are too costly to fetch unless a rule needs them. */

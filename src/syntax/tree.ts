@@ -14,6 +14,8 @@ export interface Parameter {
   operand?: Part[];
   /** The replacement of `/`, or the length of `:`. */
   second?: Part[];
+  /** Written as `$x`, so that letters which brace expansion puts after it join the name. */
+  bare?: boolean;
   /** What follows `$x` when zsh would read it as modifiers, such as `:h`. */
   zshModifiers?: string;
 }

@@ -135,7 +135,7 @@ function readDollar(scanner: Scanner, where: Context, parts: Part[]): void {
   else if (!where.literalQuotes && next === '"') readDoubleQuotes(scanner, parts);
   else {
     const name = readName(scanner) ?? scanner.match(/[\d@*#?$!-]/y);
-    if (name) parts.push({ type: 'parameter', quoted, name, zshModifiers: scanner.match(/(?::[htreaA](?!\w))+/y) });
+    if (name) parts.push({ type: 'parameter', quoted, name, bare: true, zshModifiers: scanner.match(/(?::[htreaA](?!\w))+/y) });
     else addText(parts, '$', quoted);
   }
 }

@@ -18,6 +18,8 @@ export interface Node {
   hardLinkTo?: string;
   /** Entries that the command added, replaced or (null) removed. */
   children?: Map<string, Node | null>;
+  /** For an archive made by the command, the name of each of its children. */
+  members?: string[];
   /** A folder that a program filled with entries we do not know. */
   opaque?: boolean;
   /** It is here only on some paths through the command. */
@@ -33,6 +35,7 @@ export interface Place {
   node?: Node;
   /** A folder on the way is missing, so the system would refuse the path. */
   unreachable?: boolean;
+  loops?: boolean;
 }
 
 const MAX_ALTERNATIVES = 16;
@@ -104,7 +107,7 @@ export class Disk {
       const spelled = node?.origin !== undefined && !here.node!.children?.has(name) ? this.facts.stat(node.origin)?.name : undefined;
       if (spelled && spelled !== name) node = this.child(here.node!, (name = spelled));
       if (node?.type === 'link' && (followLast || pending.length > 0)) {
-        if (++links > LIMITS.links.max) return { path: childOf(here.path, name), unreachable: true };
+        if (++links > LIMITS.links.max) return { path: childOf(here.path, name), unreachable: true, loops: true };
         const target = this.targetOf(node);
         if (target.startsWith('/')) trail.length = 1;
         pending.push(...target.split('/').toReversed());
@@ -171,7 +174,8 @@ export class Disk {
   keeps(origin: string): boolean {
     const holds = (path: string): boolean => {
       const node = this.at(path);
-      return node?.origin === origin && !node.doubtful && !node.hardLinkTo;
+      // An edited copy no longer vouches for the original.
+      return node?.origin === origin && !node.doubtful && !node.hardLinkTo && (path === origin || !node.content);
     };
     for (const changes of this.git.values()) for (const kept of changes.kept.values()) if (kept.has(origin)) return true;
     return holds(origin) || ancestry(origin).some((folder) => [...(this.placements.get(folder) ?? [])].some((path) => holds(path + origin.slice(folder.length))));

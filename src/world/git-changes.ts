@@ -23,9 +23,11 @@ export interface GitChanges {
   index: ReadonlyMap<string, { origin?: string } | false>;
   /** Paths that this command committed, with the file as it was then. */
   committed: ReadonlyMap<string, Node | undefined>;
+  /** Settings made with `git config`. */
+  config: ReadonlyMap<string, string>;
   stashes?: readonly Stash[];
-  /** Stashes that were popped, so that their work now lies only in these files. */
+  /** Stashes that were popped and commits that were undone, so that their work now lies only in these files. */
   popped: readonly { loss: Loss; paths: string[] }[];
 }
 
-export const NO_GIT_CHANGES: GitChanges = { refs: new Map(), parents: new Map(), kept: new Map(), index: new Map(), committed: new Map(), popped: [] };
+export const NO_GIT_CHANGES: GitChanges = { refs: new Map(), parents: new Map(), kept: new Map(), index: new Map(), committed: new Map(), config: new Map(), popped: [] };

@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Dirent, type Stats } from 'node:fs';
-import { LimitError } from '../limits.ts';
+import { LimitError, LIMITS } from '../limits.ts';
 import { nameOf } from './paths.ts';
-import { spawnGit } from './spawn-git.ts';
+import { spawnGit, spawnTool } from './spawn.ts';
 import type { EntryType, World } from './world.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE']);
@@ -37,6 +37,10 @@ export function realWorld(env: Record<string, string | undefined> = process.env)
     list: (path) => (unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []).map((entry) => ({ name: entry.name, type: typeOf(entry) })),
     readLink: (path) => unlessAbsent(() => readlinkSync(path)) ?? '',
     read: (path) => unlessAbsent(() => readFileSync(path, 'utf8')),
+    listArchive(path, format) {
+      const result = spawnTool(format === 'tar' ? 'tar' : 'unzip', [format === 'tar' ? '-tf' : '-Z1', path], { timeout: LIMITS.gitTime.max }, env);
+      return result.status === 0 ? result.stdout.toString().split('\n').filter(Boolean) : undefined;
+    },
     git(query) {
       const result = spawnGit(query, env);
       if ((result.error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new LimitError('gitTime');

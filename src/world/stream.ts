@@ -1,10 +1,10 @@
-import { HOLE } from '../holes.ts';
+import { fillHoles, HOLE } from '../holes.ts';
 import { within } from '../limits.ts';
 
 export interface Provenance {
   /** The command spells the text out, as `echo` or a heredoc does. */
   authored?: boolean;
-  /** Paths that the text may have been made from. */
+  /** The origins of the files that the text may have been made from. */
   sources?: readonly string[];
   /** The hole for a download or a secret that went into it. */
   taint?: string;
@@ -19,6 +19,8 @@ export const strongerTaint = (a: string | undefined, b: string | undefined): str
 export class Stream {
   static readonly EMPTY = new Stream('', { authored: true });
   static readonly UNKNOWN = new Stream(HOLE.unknown);
+  /** The input of a command that has nothing piped into it. */
+  static readonly TERMINAL = new Stream(HOLE.unknown);
   readonly authored: boolean;
   readonly sources: readonly string[];
   readonly taint?: string;
@@ -30,7 +32,9 @@ export class Stream {
   }
 
   static spelled(text: string): Stream {
-    return new Stream(text, { authored: true, taint: TAINT_ORDER.findLast((hole) => hole && text.includes(hole)) });
+    // `echo "$(program)"` is the program's output under another name.
+    const authored = fillHoles(text, () => '').trim() !== '';
+    return new Stream(text, { authored, taint: TAINT_ORDER.findLast((hole) => hole && text.includes(hole)) });
   }
 
   get text(): string {
@@ -53,7 +57,8 @@ export class Stream {
 
   /** One of two streams, without knowing which. */
   or(other: Stream): Stream {
-    return this === other ? this : new Stream(() => (this.text === other.text ? this.text : HOLE.unknown), combined(this, other));
+    if (this === other) return this;
+    return new Stream(typeof this.content === 'string' && this.content === other.content ? this.content : HOLE.unknown, combined(this, other));
   }
 
   /** What a filter makes of this text. */

@@ -52,6 +52,13 @@ export class Unsaved {
     });
   }
 
+  /** Takes git's word that a tracked file is edited, which saves asking again. */
+  noteEdited(path: string, minor: boolean): void {
+    const type = this.facts.stat(path)?.type;
+    const loss = type && type !== 'directory' && !this.ownership.isDisposable(path) ? this.describe(path, type, 'edited') : undefined;
+    if (loss) this.found.set(path, [{ ...loss, minor: loss.minor || minor }]);
+  }
+
   private collectGitFile(path: string, type: EntryType, repository: Repository, losses: Loss[]): void {
     if (!path.endsWith('.lock') && repository.holdsUnpushedWork()) this.walk(path, type, 'unversioned', losses);
   }

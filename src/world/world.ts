@@ -32,6 +32,8 @@ export interface World {
   readLink(path: string): string;
   /** Only called on regular files. Gives nothing if the file may not be read. */
   read(path: string): string | undefined;
+  /** The names in a tar or zip file. Without it, unpacking one is not checked against the files it replaces. */
+  listArchive?(path: string, format: 'tar' | 'zip'): string[] | undefined;
   /** The output of a read-only git command, or nothing if it failed. */
   git(query: GitQuery): string | undefined;
 }

@@ -1,0 +1,26 @@
+import type { Call } from '../shell/call.ts';
+import { remembered } from '../world/facts.ts';
+import { hasSubcommand, parseOptions, type Options } from './options.ts';
+import { RESOURCE_OPTIONS, RESOURCE_ROWS, SINGLE_DASH, type ResourceRow } from './resource-rows.ts';
+import { byName } from './table.ts';
+
+const optionsOf = byName(RESOURCE_OPTIONS);
+let rowsByTool: Map<string, ResourceRow[]> | undefined;
+
+export function resourceRows(tool: string): ResourceRow[] | undefined {
+  if (!rowsByTool) {
+    rowsByTool = new Map();
+    for (const row of RESOURCE_ROWS) for (const name of row.tool.split(' ')) remembered(rowsByTool, name, () => []).push(row);
+  }
+  return rowsByTool.get(tool);
+}
+
+/** `--dry-run=none` and `--force=false` are options that are not on. */
+const isOn = (options: Options, names: string): boolean => names.split(' ').some((name) => options.has(name) && !/^(?:none|false)$/.test(options.value(name)!));
+
+export function reportResources(call: Call, rows: ResourceRow[]): void {
+  const options = parseOptions(call.args, optionsOf(call.name) ?? '', { singleDash: SINGLE_DASH.has(call.name) });
+  if (isOn(options, 'help dry-run dryrun') || options.operands.at(-1) === 'help' || options.operands[0] === 'help' || call.args.at(-1) === '-h') return;
+  const row = rows.find(({ command, with: needs, unless }) => hasSubcommand(options, command) && (!needs || isOn(options, needs)) && !(unless && isOn(options, unless)));
+  if (row) call.emit({ kind: 'destroy-resource', detail: row.destroys });
+}

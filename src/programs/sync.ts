@@ -1,0 +1,103 @@
+import { HOLE, isKnown } from '../holes.ts';
+import type { Call } from '../shell/call.ts';
+import { sendToNetwork } from '../shell/secrets.ts';
+import type { Node } from '../world/disk.ts';
+import { remembered } from '../world/facts.ts';
+import { childOf } from '../world/paths.ts';
+import { Pattern } from '../world/pattern.ts';
+import { Stream } from '../world/stream.ts';
+import { lastName } from './file-tools.ts';
+import type { Options } from './options.ts';
+import { program, type ProgramTable } from './table.ts';
+
+const DELETING = ['delete', 'del', 'delete-before', 'delete-during', 'delete-delay', 'delete-after', 'delete-excluded'];
+const RSYNC_OPTIONS = `${DELETING.join(' ')} a|archive r|recursive n|dry-run list-only e|rsh= exclude= include= exclude-from= include-from= files-from= f|filter=
+  remove-source-files ignore-existing b|backup backup-dir= R|relative rsync-path= chmod= chown= link-dest= log-file= timeout= port= bwlimit= max-size= min-size= T|temp-dir=`;
+
+const isRemote = (path: string): boolean => /^[^/]*:/.test(path);
+
+/** Whether rsync skips a path. An include rule may bring anything back, so then nothing counts as excluded. */
+function exclusions(call: Call, options: Options): (relative: string) => boolean {
+  const listed = options.values('exclude-from').flatMap((file) => call.files.read(file).text.split(/\r?\n/));
+  const rules = options.has('include', 'include-from') ? [] : [...options.values('exclude'), ...listed].filter((rule) => rule && isKnown(rule));
+  const patterns = rules.map((rule) => ({ anchored: rule.startsWith('/'), pattern: new Pattern(rule.replace(/^\/|\/$/g, ''), call.analysis.budget) }));
+  return (relative) => relative !== '' && patterns.some(({ anchored, pattern }) => pattern.matches(relative) || (!anchored && pattern.matches(lastName(relative))));
+}
+
+function mirror(call: Call, options: Options, sources: [name: string, node: Node][], destination: string): void {
+  const { files, state } = call;
+  const excluded = exclusions(call, options);
+  const keepExisting = options.has('ignore-existing', 'b', 'backup-dir');
+  const deletes = options.has(...DELETING) && !options.has('b', 'backup-dir');
+  const filtered = options.has('exclude', 'exclude-from');
+
+  /** Brings entries into a folder. Several sources may bring the same name. */
+  const syncAll = (folder: string, entries: [string, Node][]): Set<string> => {
+    const incoming = new Map<string, Node[]>();
+    for (const [name, node] of entries) remembered(incoming, folder ? `${folder}/${name}` : name, () => []).push(node);
+    for (const [relative, nodes] of incoming) if (!excluded(relative)) sync(relative, nodes);
+    return new Set(incoming.keys());
+  };
+  const sync = (relative: string, nodes: Node[]): void => {
+    const path = childOf(destination, relative);
+    const old = files.node(path, relative === '');
+    const node = nodes[0]!;
+    if (old && (old.type === 'directory') !== (node.type === 'directory') && (deletes || old.type !== 'directory')) files.remove(path, { recursive: true });
+    if (node.type !== 'directory' || (!old && !filtered && nodes.length === 1)) return void files.copyNode(node, path, { replaceLinks: true, keepExisting });
+    if (old?.type !== 'directory') files.putOver(path, { type: 'directory' }, true);
+    const before = deletes && old?.type === 'directory' ? state.disk.entries(old) : [];
+    const arrived = syncAll(relative, nodes.flatMap((folder) => state.disk.entries(folder)));
+    for (const [name] of before) {
+      const inside = relative ? `${relative}/${name}` : name;
+      if (excluded(inside) ? options.has('delete-excluded') : !arrived.has(inside)) files.remove(childOf(path, name), { recursive: true });
+    }
+    return undefined;
+  };
+  syncAll('', sources);
+}
+
+/** We cannot list the source, so with --delete nothing in the destination is safe. */
+function receiveUnknown({ files, state }: Call, to: string, deletes: boolean): void {
+  if (!files.isFolder(to)) files.write(to.replace(/\/$/, ''), Stream.UNKNOWN);
+  else if (deletes) files.remove(childOf(to, HOLE.unknown), { recursive: true });
+  else state.emit({ kind: 'edit', path: childOf(files.locate(to).path, HOLE.unknown) });
+}
+
+function copyHere(call: Call, options: Options, sources: string[], destination: string, recursive: boolean): void {
+  const { files } = call;
+  const isRsync = call.name === 'rsync';
+  const into = files.isFolder(destination) || destination.endsWith('/') || sources.length > 1 || (isRsync && files.isFolder(sources[0]!));
+  const known: [string, Node][] = [];
+  for (const source of sources) {
+    // For rsync, a final slash means the folder's contents.
+    const name = isRsync && /(?:^|[/:])\.?$/.test(source) ? '' : lastName(source.replace(/^[^/]*:/, ''));
+    const node = isRemote(source) ? undefined : files.node(source, !isRsync);
+    const to = into ? childOf(destination, name) : destination;
+    if (node && files.secretIn(files.locate(source)) === HOLE.credential) files.read(source);
+    if (node?.type === 'directory' && !recursive) continue;
+    if (node && into && isKnown(call.state.absolute(destination))) known.push([name, node]);
+    else if (node) files.copyNode(node, to, { replaceLinks: true });
+    else if (isRemote(source) || !isKnown(source) || call.analysis.disturbed) receiveUnknown(call, to, options.has(...DELETING));
+  }
+  mirror(call, options, known, destination);
+}
+
+function transfer(call: Call, options: Options, recursive: boolean): void {
+  const { files } = call;
+  const sources = options.operands.slice(0, -1);
+  const local = sources.filter((source) => !isRemote(source));
+  const destination = options.operands.at(-1) ?? '';
+  if (sources.length === 0 || options.has('n', 'list-only')) return call.printUnknown();
+  if (isRemote(destination)) {
+    for (const source of local) sendToNetwork(call.state, destination, files.secretIn(files.locate(source)));
+    if (options.has(...DELETING)) call.emit({ kind: 'destroy-resource', detail: `every file at ${destination} that the source lacks` });
+  } else copyHere(call, options, sources, destination, recursive);
+  if (options.has('remove-source-files')) for (const source of local) files.remove(source, { recursive });
+  call.analysis.disturbed = true;
+  return undefined;
+}
+
+export const SYNC: ProgramTable = {
+  rsync: program(RSYNC_OPTIONS, (call, options) => transfer(call, options, options.has('a', 'r'))),
+  scp: program('r i= P= o= F= J= c= l= S=', (call, options) => transfer(call, options, options.has('r'))),
+};

@@ -1,0 +1,109 @@
+import type { Invocation, NewEffect, Step, TrackedEffect } from '../effects.ts';
+import type { Budget } from '../limits.ts';
+import type { Span } from '../syntax/tree.ts';
+import type { Facts } from '../world/facts.ts';
+import type { Unsaved } from '../world/unsaved.ts';
+import type { Program } from './call.ts';
+
+/** Text that is being evaluated, other than the command itself. */
+export interface Script extends Omit<Step, 'line' | 'text'> {
+  source: string;
+  /** The line of its file on which `source` starts. */
+  firstLine?: number;
+}
+
+export interface Location {
+  span: Span;
+  script?: Script;
+  caller?: Location;
+}
+
+export interface Surroundings {
+  facts: Facts;
+  unsaved: Unsaved;
+  home: string;
+  platform: string;
+  /** The model of a program, by the name it is called with. */
+  programFor(name: string): Program | undefined;
+}
+
+const MAX_STEP_TEXT = 300;
+const lineStarts = new WeakMap<Script, number[]>();
+
+function stepAt(script: Script, span: Span): Step {
+  const { name, file, fresh, source, firstLine = 1 } = script;
+  let starts = lineStarts.get(script);
+  if (!starts) lineStarts.set(script, (starts = [...source.matchAll(/\n/g)].map((match) => match.index)));
+  let low = 0;
+  for (let high = starts.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (starts[middle]! < span.start) low = middle + 1;
+    else high = middle;
+  }
+  return { name, file, fresh, line: firstLine + low, text: source.slice(span.start, Math.min(span.end, span.start + MAX_STEP_TEXT)) };
+}
+
+export function trace(location: Location): { span: Span; via: Step[] } {
+  const via: Step[] = [];
+  let at = location;
+  for (; at.caller; at = at.caller) if (at.script) via.unshift(stepAt(at.script, at.span));
+  return { span: { start: at.span.start, end: at.span.end }, via };
+}
+
+/** One pass over one call: what all paths through it share, and what they found. */
+export class Analysis {
+  readonly effects: TrackedEffect[] = [];
+  readonly calls: { argv: string[]; location: Location }[] = [];
+  readonly budget: Budget;
+  /** Real paths that a glob or a listing turned up. Deleting one is a sweep, however the name got there. */
+  readonly discovered = new Set<string>();
+  /** Work trees that the call itself adds to the project. */
+  readonly newWorktrees: string[] = [];
+  readonly activeFunctions: { key: string; parallelDepth: number; forks: number }[] = [];
+  location: Location;
+  /** A program that we cannot see into has run, so files may have come or gone. */
+  disturbed = false;
+  /** Unread code may have set variables, or the call tests whether they are set, so an absent one is not taken as empty. */
+  variablesUncertain = false;
+  /** Whether zsh would read the call differently: `surely` when it uses a form that only zsh gives meaning to. */
+  zshDiffers?: 'maybe' | 'surely';
+  /** A git command was passed over that would matter if anything were destroyed. */
+  skippedGit = false;
+  /** How many conditions enclose this point; inside one, `set -e` is off. */
+  conditionDepth = 0;
+  parallelDepth = 0;
+  forks = 0;
+  serial = 0;
+
+  /** Following `git add`, `commit` and `stash` costs git queries, so it is done only on a second pass. */
+  constructor(readonly around: Surroundings, length: number, readonly followsGit: boolean) {
+    this.budget = around.facts.budget;
+    this.location = { span: { start: 0, end: length } };
+  }
+
+  emit(effect: NewEffect, machine?: string): TrackedEffect {
+    this.budget.spend('steps');
+    const tracked = { ...effect, ...trace(this.location), machine };
+    this.effects.push(tracked);
+    return tracked;
+  }
+
+  moveTo(span: Span): void {
+    this.location = { span, script: this.location.script, caller: this.location.caller };
+  }
+
+  /** Runs `action` with positions taken from `script`, or from the command itself if there is none. */
+  inside<T>(script: Script | undefined, action: () => T): T {
+    const outer = this.location;
+    if (script !== outer.script) this.location = { span: { start: 0, end: script?.source.length ?? 0 }, script, caller: script && outer };
+    try {
+      return this.budget.nested(action);
+    } finally {
+      this.location = outer;
+    }
+  }
+
+  get invocations(): Invocation[] {
+    return this.calls.map(({ argv, location }) => ({ argv, ...trace(location) }));
+  }
+}

@@ -1,0 +1,68 @@
+import { resolve } from 'node:path/posix';
+import { firstHole, HOLE, isKnown } from '../../holes.ts';
+import { childOf } from '../../world/paths.ts';
+import type { Call } from '../call.ts';
+import { finish } from '../run.ts';
+import type { State } from '../state.ts';
+import { builtinOptions, type Builtin } from './index.ts';
+
+function enter(state: State, path: string): State[] {
+  state.store('OLDPWD', { text: state.cwd, flags: '' });
+  state.store('PWD', undefined);
+  state.cwd = path;
+  return finish(state, true);
+}
+
+/** The paths on which `cd` succeeds or fails. A failed `cd` leaves the next command in the old folder. */
+function changeDirectory({ state, analysis, files }: Call, argument: string, physical: boolean): State[] {
+  if (argument === '') return finish(state, true);
+  const searched = /^\.{0,2}(?:\/|$)/.test(argument) ? undefined : state.text('CDPATH')?.split(':').map((folder) => childOf(folder || '.', argument)).find((path) => files.isFolder(path));
+  const absolute = state.absolute(searched ?? argument).replaceAll(HOLE.unset, HOLE.unknown);
+  if (!absolute.startsWith('/') || absolute.slice(firstHole(absolute) >>> 0).includes('/..')) return [...finish(state.fork(), false), ...enter(state, HOLE.unknown)];
+  const real = files.locate(absolute);
+  // Without -P, `..` undoes the last name even if that was a link.
+  const logical = !physical && (files.isFolder(resolve(absolute)) || !real.node) ? resolve(absolute) : real.path;
+  const place = files.locate(logical);
+  const { node } = place;
+  if (node?.type === 'directory' && !node.doubtful && !real.unreachable) return enter(state, logical);
+  if (isKnown(absolute) && !node?.doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine))) return finish(state, false);
+  const failed = finish(state.fork(), false);
+  if (!node && isKnown(absolute)) state.disk.put(place.path, { type: 'directory', opaque: true });
+  return [...failed, ...enter(state, logical)];
+}
+
+const cd: Builtin = (call) => {
+  const { state } = call;
+  const { options, operands } = builtinOptions(call.args);
+  if (operands.length > 1) return operands.every(isKnown) ? false : changeDirectory(call, HOLE.unknown, false);
+  const [argument = state.text('HOME') ?? ''] = operands;
+  if (argument === '-') call.print(HOLE.unknown);
+  return changeDirectory(call, argument === '-' ? (state.text('OLDPWD') ?? HOLE.unknown) : argument, options.has('P') || state.options.has('physical'));
+};
+
+/** Runs `cd` and, where it succeeds, sets the stack of folders. */
+function moveWithStack(call: Call, argument: string, directories: readonly string[]): State[] {
+  call.print(HOLE.unknown);
+  const rotates = call.args.some((word) => /^[-+](?:\d|n$)/.test(word));
+  return changeDirectory(call, rotates ? HOLE.unknown : argument, false).map((after) => Object.assign(after, after.status && { directories: rotates ? [HOLE.unknown] : directories }));
+}
+
+export const DIRECTORIES: Record<string, Builtin> = {
+  cd,
+  chdir: cd,
+  pushd(call) {
+    const { cwd, directories } = call.state;
+    const [argument] = builtinOptions(call.args).operands;
+    if (argument === undefined && directories.length === 0) return false;
+    return moveWithStack(call, argument ?? directories[0]!, [cwd, ...directories.slice(argument === undefined ? 1 : 0)]);
+  },
+  popd(call) {
+    const [top, ...rest] = call.state.directories;
+    return top !== undefined && moveWithStack(call, top, top === HOLE.unknown ? [top] : rest);
+  },
+  pwd(call) {
+    const { cwd } = call.state;
+    call.print(`${call.args.includes('-P') ? call.files.locate(cwd).path : cwd}\n`);
+    return true;
+  },
+};

@@ -1,0 +1,103 @@
+import { HOLE, isKnown } from '../holes.ts';
+import { parseShell } from '../syntax/parse.ts';
+import type { Statement } from '../syntax/tree.ts';
+import { Stream } from '../world/stream.ts';
+import type { Script } from './analysis.ts';
+import { join, mergeOutside } from './join.ts';
+import { finish, run } from './run.ts';
+import type { State } from './state.ts';
+import { forgetVariables } from './variables.ts';
+
+const NO_TRAPS: ReadonlyMap<string, string> = new Map();
+/** Text that sets variables and nothing more: an `.env` file, or the output of `ssh-agent` and its like. */
+const SETS_VARIABLES = new RegExp(`(?<=^|\\s)[${HOLE.setup}${HOLE.dotenv}](?=\\s|$)`, 'g');
+
+/** Evaluates text in the current shell, as `eval` and `source` do. */
+export function runScript(script: Script, state: State): State[] {
+  const { analysis } = state;
+  const source = script.source.replace(SETS_VARIABLES, ':');
+  if (source !== script.source) forgetVariables(state);
+  // A hole among a program's arguments is judged there, as a value. A download is never taken on such trust.
+  const downloaded = source.includes(HOLE.download);
+  const onlyHole = source.trim().length === 1 && !isKnown(source);
+  if (downloaded || onlyHole) {
+    state.emit({ kind: 'run-unknown', cause: downloaded ? 'download' : 'unknown', detail: `the code given to ${script.name}` });
+    analysis.disturbed = true;
+    forgetVariables(state);
+  }
+  return onlyHole ? finish(state, undefined) : analysis.inside(script, () => run(parseShell(source, analysis.budget), state));
+}
+
+/** Runs the traps of a shell that is ending. Any signal may have come, so each trap counts. */
+export function endShell(states: State[]): State[] {
+  return join(states.flatMap((state) => {
+    const { traps, status } = state;
+    Object.assign(state, { flow: undefined, levels: 0, traps: NO_TRAPS });
+    let ends = [state];
+    for (const [signal, source] of traps) {
+      ends = ends.flatMap((end) => [...(signal === 'EXIT' ? [] : [end.fork()]), ...runScript({ name: 'trap', source }, end)]);
+      ends = join(ends.map((end) => Object.assign(end, { status: end.flow ? undefined : status, flow: undefined, levels: 0 })));
+    }
+    return ends;
+  }));
+}
+
+/** Takes over what a finished process leaves behind: the disk, its output, unread input and its status. */
+export function adopt(state: State, ended: State): State {
+  return Object.assign(state, { disk: ended.disk, output: ended.output, input: ended.input, status: ended.status });
+}
+
+export const asOne = (states: State[]): State => states.reduce(mergeOutside);
+
+function inSubshell(body: Statement, state: State, prepare?: (subshell: State) => void): State[] {
+  const subshell = state.fork();
+  subshell.traps = NO_TRAPS;
+  subshell.loopDepth = 0;
+  prepare?.(subshell);
+  const { analysis } = state;
+  const { location } = analysis;
+  const ends = analysis.budget.nested(() => endShell(run(body, subshell)));
+  analysis.location = location;
+  return ends;
+}
+
+export function runSubshell(body: Statement, state: State): State[] {
+  return join(inSubshell(body, state).map((ended) => adopt(state.fork(), ended)));
+}
+
+function inParallel<T>(state: State, action: () => T): T {
+  state.analysis.parallelDepth++;
+  const result = action();
+  state.analysis.parallelDepth--;
+  return result;
+}
+
+/** The next command may run before or after the job's work is done, so both disks count. */
+export function runBackground(body: Statement, state: State): State[] {
+  const ended = inParallel(state, () => asOne(inSubshell(body, state)));
+  return finish(mergeOutside(state, ended), true);
+}
+
+export function runPipeline(stages: Statement[], state: State): State[] {
+  const { input, output } = state;
+  stages.forEach((stage, index) => {
+    if (index > 0) state.input = state.output ?? Stream.UNKNOWN;
+    state.output = index === stages.length - 1 ? output : Stream.EMPTY;
+    adopt(state, inParallel(state, () => asOne(inSubshell(stage, state))));
+  });
+  state.input = input;
+  // Any stage but the last may die of a closed pipe.
+  return finish(state, state.options.has('pipefail') && state.status ? undefined : state.status);
+}
+
+/** Runs the body of `$(…)` or `<(…)`, and gives what it prints. */
+export function captureOutput(body: Statement, state: State, input: Stream): Stream {
+  const ended = asOne(inSubshell(body, state, (subshell) => {
+    subshell.output = Stream.EMPTY;
+    subshell.input = input;
+    if (!subshell.options.has('inherit_errexit')) subshell.setOption('errexit', false);
+  }));
+  state.disk = ended.disk;
+  state.status = ended.status;
+  return ended.output ?? Stream.UNKNOWN;
+}
