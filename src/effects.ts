@@ -52,6 +52,8 @@ export interface Effect {
 /** An effect with the facts that are too costly to fetch unless a rule needs them. */
 export interface TrackedEffect extends Effect {
   losses?: () => Loss[];
+  /** False when names alone show that no precious file is among the losses. */
+  mayBePrecious?: boolean;
   /** The file's text afterwards. */
   content?: Stream;
 }

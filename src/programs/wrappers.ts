@@ -61,7 +61,7 @@ const setUpSubcommands = byName({
   'brew direnv fnm mise opam minikube docker-machine luarocks poetry pixi': /^(?:shellenv|hook|export|env|activate|docker-env|path|shell-hook)$/,
 });
 
-export const printsSetUp = (name: string, [first = '']: string[]): boolean => /^completions?$/.test(first) || (setUpSubcommands(name)?.test(first) ?? false);
+export const printsSetUp = (name: string, [first = '']: string[]): boolean => setUpSubcommands(name)?.test(first) ?? false;
 
 /** Takes leading `NAME=value` words off a command. */
 export function takeAssignments(argv: string[]): { env: Record<string, string>; command: string[] } {

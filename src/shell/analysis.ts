@@ -24,7 +24,9 @@ export interface Surroundings {
   home: string;
   platform: string;
   /** The model of a program, by the name it is called with. */
-  programFor(name: string): Program | undefined;
+  programFor(name: string, args: string[]): Program | undefined;
+  /** Whether a real path is lookfirst's own executable. */
+  isGuardProgram(path: string): boolean;
 }
 
 const MAX_STEP_TEXT = 300;

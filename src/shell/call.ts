@@ -79,6 +79,17 @@ export class Call {
     return this.inChild(launch, (child) => runScript(typeof script === 'string' ? { name: this.name, source: script } : script, child));
   }
 
+  /** Gives what `action` prints, instead of passing it on. */
+  capture(action: () => void): Stream {
+    const { state } = this;
+    const { output } = state;
+    state.output = Stream.EMPTY;
+    action();
+    const captured = state.output ?? Stream.UNKNOWN;
+    state.output = output;
+    return captured;
+  }
+
   /** Whether `action` would have any effect. It runs on a copy, and leaves no trace. */
   wouldAct(action: (trial: Call) => void): boolean {
     const { effects } = this.analysis;

@@ -11,7 +11,7 @@ export const isInstalled = (path: string, state: State): boolean => INSTALLED.te
 
 function runModel(call: Call, name: string): Status | State[] | 'none' {
   // macOS finds `RM` as rm.
-  const program = call.analysis.around.programFor(name) ?? call.analysis.around.programFor(name.toLowerCase());
+  const program = call.analysis.around.programFor(name, call.args) ?? call.analysis.around.programFor(name.toLowerCase(), call.args);
   if (program) return program(name === call.name ? call : new Call(call.state, name, call.args)) ?? undefined;
   return /^(?:echo|printf|test|\[|true|false|pwd)$/.test(name) ? (BUILTINS.get(name)!(call) ?? undefined) : 'none';
 }
@@ -29,6 +29,7 @@ export function runExecutable(call: Call, spelled: string): Status | State[] {
   const path = spelled.includes('/') ? spelled : searchPath(call, spelled);
   const place = path !== undefined && isKnown(call.state.absolute(path)) ? call.files.locate(path) : undefined;
   const node = place?.node?.type === 'file' ? place.node : undefined;
+  if (node?.origin !== undefined && call.analysis.around.isGuardProgram(node.origin)) return runModel(call, 'lookfirst') as Status;
   if (node && (node.content || !isInstalled(node.origin ?? place!.path, call.state))) {
     const status = runScriptFile(call, path!);
     if (status !== 'none') return status;

@@ -1,7 +1,7 @@
 import type { NewEffect, TrackedEffect } from '../effects.ts';
 import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
-import { isBlockDevice, secretKind } from '../world/file-kinds.ts';
+import { isBlockDevice, isPrecious, secretKind } from '../world/file-kinds.ts';
 import type { Loss } from '../world/loss.ts';
 import { childOf, isInside, nameOf, parentOf } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
@@ -263,6 +263,8 @@ export class Files {
   }
 
   private report(target: Target, effect: NewEffect): TrackedEffect {
-    return this.state.emit({ path: target.path, certainty: target.certainty, folder: target.node?.type === 'directory', ...effect });
+    const { path, certainty, node } = target;
+    const mayBePrecious = node !== undefined && (node.type !== 'file' || node.children !== undefined || node.alternatives !== undefined || isPrecious(nameOf(node.origin ?? '')));
+    return this.state.emit({ path, certainty, folder: node?.type === 'directory', mayBePrecious, ...effect });
   }
 }

@@ -1,4 +1,5 @@
 import type { NewEffect, TrackedEffect } from '../effects.ts';
+import type { Environment } from '../folders.ts';
 import { HOLE } from '../holes.ts';
 import { within } from '../limits.ts';
 import type { Statement } from '../syntax/tree.ts';
@@ -23,8 +24,6 @@ export interface ShellFunction {
   script?: Script;
   exported?: boolean;
 }
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();
 /** The shell sets these itself, whatever the environment says. */

@@ -19,10 +19,12 @@ export interface GitChanges {
   parents: ReadonlyMap<string, string | undefined>;
   /** For each commit or stash made by this command, the origins of the work it keeps. */
   kept: ReadonlyMap<string, ReadonlySet<string>>;
-  /** Paths that were staged, or (false) unstaged, with the origin of what was staged. */
-  index: ReadonlyMap<string, { origin?: string } | false>;
+  /** Paths that were staged, or (false) unstaged, with the file as it was then. */
+  index: ReadonlyMap<string, { node?: Node } | false>;
   /** Paths that this command committed, with the file as it was then. */
   committed: ReadonlyMap<string, Node | undefined>;
+  /** Paths that `git rm --cached` made untracked. */
+  uncached: ReadonlySet<string>;
   /** Settings made with `git config`. */
   config: ReadonlyMap<string, string>;
   stashes?: readonly Stash[];
@@ -30,4 +32,4 @@ export interface GitChanges {
   popped: readonly { loss: Loss; paths: string[] }[];
 }
 
-export const NO_GIT_CHANGES: GitChanges = { refs: new Map(), parents: new Map(), kept: new Map(), index: new Map(), committed: new Map(), config: new Map(), popped: [] };
+export const NO_GIT_CHANGES: GitChanges = { refs: new Map(), parents: new Map(), kept: new Map(), index: new Map(), committed: new Map(), uncached: new Set(), config: new Map(), popped: [] };

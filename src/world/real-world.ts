@@ -1,4 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Dirent, type Stats } from 'node:fs';
+import type { Environment } from '../folders.ts';
 import { LimitError, LIMITS } from '../limits.ts';
 import { nameOf } from './paths.ts';
 import { spawnGit, spawnTool } from './spawn.ts';
@@ -24,7 +25,7 @@ function typeOf(entry: Stats | Dirent): EntryType {
 }
 
 /** This machine's disk and git, seen with the given environment. */
-export function realWorld(env: Record<string, string | undefined> = process.env): World {
+export function realWorld(env: Environment = process.env): World {
   return {
     stat(path) {
       const stats = unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));

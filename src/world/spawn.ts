@@ -1,4 +1,5 @@
 import type { SpawnSyncOptions, SpawnSyncReturns } from 'node:child_process';
+import type { Environment } from '../folders.ts';
 import { lazily } from '../lazily.ts';
 import type { GitQuery } from './world.ts';
 
@@ -14,8 +15,6 @@ const INERT: GitQuery['config'] = [
 ];
 
 const KEPT_VARIABLES = ['HOME', 'XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_NOSYSTEM', 'DEVELOPER_DIR'];
-
-type Environment = Record<string, string | undefined>;
 
 const childProcess = lazily<typeof import('node:child_process')>('node:child_process');
 

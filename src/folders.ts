@@ -1,0 +1,31 @@
+import { homedir } from 'node:os';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Where lookfirst keeps things for one user. */
+export interface Folders {
+  home: string;
+  /** The XDG folder that holds every program's configuration. */
+  configHome: string;
+  config: string;
+  /** The log, checkpoints, overrides and trust. */
+  state: string;
+  /** The launcher that hosts call. */
+  data: string;
+}
+
+export const PROJECT_CONFIG = '.lookfirst.jsonc';
+
+export function foldersOf(env: Environment): Folders {
+  // The XDG specification says to ignore a relative path.
+  const absolute = (path: string | undefined): string | undefined => (path?.startsWith('/') ? path.replace(/(?<=.)\/+$/, '') : undefined);
+  const home = absolute(env.HOME) ?? homedir();
+  const configHome = absolute(env.XDG_CONFIG_HOME) ?? `${home}/.config`;
+  return {
+    home,
+    configHome,
+    config: `${configHome}/lookfirst`,
+    state: `${absolute(env.XDG_STATE_HOME) ?? `${home}/.local/state`}/lookfirst`,
+    data: `${absolute(env.XDG_DATA_HOME) ?? `${home}/.local/share`}/lookfirst`,
+  };
+}
