@@ -16,6 +16,8 @@ export interface Folders {
 
 export const PROJECT_CONFIG = '.lookfirst.jsonc';
 
+export const userConfigPath = (folders: Folders): string => `${folders.config}/config.jsonc`;
+
 export function foldersOf(env: Environment): Folders {
   // The XDG specification says to ignore a relative path.
   const absolute = (path: string | undefined): string | undefined => (path?.startsWith('/') ? path.replace(/(?<=.)\/+$/, '') : undefined);

@@ -9,7 +9,7 @@ import type { Host } from './host.ts';
 import { HOSTS } from './index.ts';
 
 /** Variables that would send the hook to other folders or other code. */
-const STEERING_VARIABLES = /^(?:HOME|TMPDIR|XDG_\w+|NODE_OPTIONS|LD_\w+|DYLD_\w+|ENV|BASH_ENV|\w+_PROJECT_DIR|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:SIMPLE|SHELL_PREFIX))$/;
+const STEERING_VARIABLES = /^(?:HOME|TMPDIR|LOOKFIRST_\w+|XDG_\w+|NODE_OPTIONS|LD_\w+|DYLD_\w+|ENV|BASH_ENV|\w+_PROJECT_DIR|CLAUDE_CONFIG_DIR|CLAUDE_CODE_(?:SIMPLE|SHELL_PREFIX))$/;
 
 /** Every command that `install` writes goes through the launcher. */
 export const runsGuard = (entry: unknown): boolean => /lookfirst\/hook\b|lookfirst(?:\.cjs)?\W* hook\b/.test(JSON.stringify(entry) ?? '');

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path/posix';
 import { SEVERITY, type Verdict } from '../decision.ts';
-import { PROJECT_CONFIG, type Folders } from '../folders.ts';
+import { PROJECT_CONFIG, userConfigPath, type Folders } from '../folders.ts';
 import { readJsonc } from '../jsonc.ts';
 import type { Disk } from '../world/disk.ts';
 import { childOf } from '../world/paths.ts';
@@ -79,8 +79,6 @@ export class Settings {
     return undefined;
   }
 }
-
-export const userConfigPath = (folders: Folders): string => `${folders.config}/config.jsonc`;
 
 /** Trust is a copy of the project's file, so any change to the file ends it. */
 export const trustPath = (folders: Folders, project: string): string => `${folders.state}/trusted/v1${childOf(project, PROJECT_CONFIG)}`;

@@ -1,8 +1,8 @@
-import { PROJECT_CONFIG, type Environment, type Folders } from '../folders.ts';
+import { PROJECT_CONFIG, userConfigPath, type Environment, type Folders } from '../folders.ts';
 import type { Disk } from '../world/disk.ts';
 import { below, childOf, isInside } from '../world/paths.ts';
 import type { Ownership } from '../world/unsaved.ts';
-import { userConfigPath, type Settings } from './config.ts';
+import type { Settings } from './config.ts';
 
 const TEMPORARY = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/private/var/folders', '/dev/shm', '/dev/fd'];
 /** Below the home folder: caches, and where hosts keep their plans and notes. */

@@ -38,6 +38,7 @@ export function programFor(name: string, args: string[]): Program | undefined {
   // For rm, `completion` is a file.
   const printsCompletion = /^completions?$/.test(args[0] ?? '') && (!model || rows !== undefined);
   if (printsCompletion || printsSetUp(name, args)) return (call) => call.print(HOLE.setup);
+  if (args[0] === 'which' && /^(?:mise|asdf|pyenv|rbenv|nodenv)$/.test(name)) return (call) => call.print(`/usr/bin/${args.at(-1)}\n`);
   if (!rows) return model;
   return (call) => {
     reportResources(call, rows);

@@ -8,6 +8,7 @@ export interface Loss {
   precious?: boolean;
   /** Worth a copy but never a question: the agent's own scratch file, an empty file or a symlink. */
   minor?: boolean;
+  link?: boolean;
   /** A folder with more files than are listed. */
   partial?: boolean;
   /** Where git holds it until it is lost. */

@@ -131,6 +131,6 @@ export class Unsaved {
     const precious = type === 'file' && isPrecious(name);
     // A person may have typed keys into an .env file that the agent made, so among precious files only a database can be scratch.
     const scratch = kind !== 'edited' && (!precious || isDatabase(name)) && stat !== undefined && this.ownership.isAgents(path, stat.bornAt);
-    return { kind, path, size: stat?.size, precious, minor: scratch || type === 'link' || (stat?.size === 0 && kind !== 'edited') };
+    return { kind, path, size: stat?.size, precious, link: type === 'link', minor: scratch || type === 'link' || (stat?.size === 0 && kind !== 'edited') };
   }
 }
