@@ -28,7 +28,7 @@ export function forEachTransfer(call: Call, options: Options, act: (from: string
     const to = into ? childOf(destination, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
-    if (old?.type === 'file' && options.has('b', 'backup', 'S')) call.files.move(to, to + (options.value('S') ?? '~'));
+    if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false)) call.files.move(to, to + (options.value('S') ?? '~'));
     if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
     return act(source, to);
   });
@@ -56,7 +56,7 @@ const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (c
     const { path } = files.locate(to, false);
     if (options.has('s')) return files.putOver(to, { type: 'link', target: options.has('r') ? relative(parentOf(path), files.locate(from).path) : from }, false);
     const source = files.locate(from, false);
-    if (source.node?.type === 'directory' || source.path === path || (!source.node && !call.analysis.disturbed)) return false;
+    if (source.node?.type === 'directory' || source.path === path || files.isMissing(from)) return false;
     // Through its second name the file can be changed from anywhere.
     call.emit({ kind: 'permissions', path: source.path });
     return files.putOver(to, { ...source.node, type: source.node?.type ?? 'file', hardLinkTo: source.path }, false);
@@ -90,11 +90,13 @@ const tee = program('a|append', (call, options) => {
 
 function dd(call: Call): void {
   const operand = (name: string): string | undefined => call.args.findLast((word) => word.startsWith(`${name}=`))?.slice(name.length + 1);
+  const input = operand('if');
+  if (input !== undefined && call.files.isMissing(input) && !input.startsWith('/dev/') && !operand('of')?.startsWith('/dev/')) return;
   const whole = call.args.every((word) => /^(?:if|of|bs|status)=/.test(word));
-  const text = call.files.read(operand('if') ?? '-').through((read) => (whole ? read : HOLE.unknown));
+  const text = call.files.read(input ?? '-').through((read) => (whole ? read : HOLE.unknown));
   const output = operand('of') ?? call.args.find((word) => !isKnown(word[0] ?? ''));
   if (output === undefined) call.print(text);
-  else call.files.write(output, output === operand('if') ? Stream.UNKNOWN : text, /append/.test(operand('oflag') ?? '') && /notrunc/.test(operand('conv') ?? ''));
+  else call.files.write(output, output === input ? Stream.UNKNOWN : text, /append/.test(operand('oflag') ?? '') && /notrunc/.test(operand('conv') ?? ''));
 }
 
 export const FILE_TOOLS: ProgramTable = {

@@ -15,7 +15,8 @@ const ls = program('a|all A|almost-all d|directory 1 I|ignore=', (call, options)
   if (!options.hasOnly('a', 'A', 'd', '1') || !paths.every(({ absolute }) => isKnown(absolute)) || call.state.machine) return call.print(HOLE.unknown);
   const disk = call.state.disk.fork();
   return call.print(new Stream(() => {
-    const present = paths.map(({ spelled, absolute }) => ({ ...disk.resolve(absolute, !options.has('d')), spelled })).filter(({ node, unreachable }) => node && !unreachable);
+    // A link that leads nowhere is listed as itself.
+    const present = paths.map(({ spelled, absolute }) => ({ ...disk.resolve(absolute, !options.has('d') && disk.resolve(absolute).node !== undefined), spelled })).filter(({ node, unreachable }) => node && !unreachable);
     const folder = options.has('d') ? undefined : present.find(({ node }) => node!.type === 'directory');
     if (!folder) return textOf(present.map(({ spelled }) => spelled).toSorted());
     if (paths.length > 1) return HOLE.unknown;

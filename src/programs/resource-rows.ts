@@ -81,6 +81,7 @@ export const RESOURCE_ROWS: ResourceRow[] = [
   { tool: 'vercel firebase netlify', command: 'remove|rm|*:delete|database:remove', destroys: 'a deployment or its data', examples: ['remove site', 'deploy'] },
 
   { tool: 'gh glab', command: 'repo|release|gist|issue delete', destroys: 'something on the code host', examples: ['repo delete me/app --yes', 'repo view me/app'] },
+  { tool: 'gh glab', command: 'api', with: 'method=DELETE', destroys: 'something on the code host', examples: ['api -X DELETE repos/me/app', 'api repos/me/app'] },
   { tool: 'npm pnpm yarn', command: 'unpublish', destroys: 'a published package', examples: ['unpublish app@1.0.0', 'unpublish app@1.0.0 --dry-run'] },
   { tool: 'gem cargo', command: 'yank', unless: 'undo', destroys: 'a published version', examples: ['yank --version 1.0.0', 'yank --version 1.0.0 --undo'] },
   { tool: 'crontab', command: '', with: 'r', destroys: 'every scheduled job', examples: ['-r', '-l'] },

@@ -15,8 +15,12 @@ export function resourceRows(tool: string): ResourceRow[] | undefined {
   return rowsByTool.get(tool);
 }
 
-/** `--dry-run=none` and `--force=false` are options that are not on. */
-const isOn = (options: Options, names: string): boolean => names.split(' ').some((name) => options.has(name) && !/^(?:none|false)$/.test(options.value(name)!));
+/** `--dry-run=none` and `--force=false` are options that are not on. `method=DELETE` asks for that value. */
+const isOn = (options: Options, names: string): boolean => names.split(' ').some((spelled) => {
+  const [name = '', wanted] = spelled.split('=');
+  const value = options.value(name);
+  return value !== undefined && (wanted === undefined ? !/^(?:none|false)$/.test(value) : value.toUpperCase() === wanted);
+});
 
 export function reportResources(call: Call, rows: ResourceRow[]): void {
   const options = parseOptions(call.args, optionsOf(call.name) ?? '', { singleDash: SINGLE_DASH.has(call.name) });

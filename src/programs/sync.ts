@@ -32,11 +32,10 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
   const filtered = options.has('exclude', 'exclude-from');
 
   /** Brings entries into a folder. Several sources may bring the same name. */
-  const syncAll = (folder: string, entries: [string, Node][]): Set<string> => {
+  const syncAll = (folder: string, entries: [string, Node][]): void => {
     const incoming = new Map<string, Node[]>();
     for (const [name, node] of entries) remembered(incoming, folder ? `${folder}/${name}` : name, () => []).push(node);
     for (const [relative, nodes] of incoming) if (!excluded(relative)) sync(relative, nodes);
-    return new Set(incoming.keys());
   };
   const sync = (relative: string, nodes: Node[]): void => {
     const path = childOf(destination, relative);
@@ -45,12 +44,13 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
     if (old && (old.type === 'directory') !== (node.type === 'directory') && (deletes || old.type !== 'directory')) files.remove(path, { recursive: true });
     if (node.type !== 'directory' || (!old && !filtered && nodes.length === 1)) return void files.copyNode(node, path, { replaceLinks: true, keepExisting });
     if (old?.type !== 'directory') files.putOver(path, { type: 'directory' }, true);
-    const before = deletes && old?.type === 'directory' ? state.disk.entries(old) : [];
-    const arrived = syncAll(relative, nodes.flatMap((folder) => state.disk.entries(folder)));
-    for (const [name] of before) {
-      const inside = relative ? `${relative}/${name}` : name;
-      if (excluded(inside) ? options.has('delete-excluded') : !arrived.has(inside)) files.remove(childOf(path, name), { recursive: true });
+    const entries = nodes.flatMap((folder) => state.disk.entries(folder));
+    const arriving = new Set(entries.map(([name]) => name));
+    // rsync deletes in a folder before it copies into it.
+    for (const [name] of deletes && old?.type === 'directory' ? state.disk.entries(old) : []) {
+      if (excluded(relative ? `${relative}/${name}` : name) ? options.has('delete-excluded') : !arriving.has(name)) files.remove(childOf(path, name), { recursive: true });
     }
+    syncAll(relative, entries);
     return undefined;
   };
   syncAll('', sources);
@@ -77,7 +77,7 @@ function copyHere(call: Call, options: Options, sources: string[], destination: 
     if (node?.type === 'directory' && !recursive) continue;
     if (node && into && isKnown(call.state.absolute(destination))) known.push([name, node]);
     else if (node) files.copyNode(node, to, { replaceLinks: true });
-    else if (isRemote(source) || !isKnown(source) || call.analysis.disturbed) receiveUnknown(call, to, options.has(...DELETING));
+    else if (isRemote(source) || !files.isMissing(source)) receiveUnknown(call, to, options.has(...DELETING));
   }
   mirror(call, options, known, destination);
 }
@@ -93,7 +93,7 @@ function transfer(call: Call, options: Options, recursive: boolean): void {
     if (options.has(...DELETING)) call.emit({ kind: 'destroy-resource', detail: `every file at ${destination} that the source lacks` });
   } else copyHere(call, options, sources, destination, recursive);
   if (options.has('remove-source-files')) for (const source of local) files.remove(source, { recursive });
-  call.analysis.disturbed = true;
+  call.analysis.disturbed ||= local.length < sources.length || !options.hasOnly('a', 'r', 'v', 'z', 'q', 'exclude', ...DELETING);
   return undefined;
 }
 

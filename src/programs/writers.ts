@@ -34,5 +34,10 @@ export const WRITING: ProgramTable = {
     for (const path of named) if (!path.endsWith('dev/null')) call.files.edit(options.has('d') && path[0] !== '/' ? `${options.value('d')}/${path}` : path);
     call.analysis.disturbed = true;
   }),
+  crontab: program('u= l e r', (call, { operands: [file] }) => {
+    // A table that is spelled out whole has not kept the old jobs.
+    if (file !== undefined && call.files.read(file).authored) call.emit({ kind: 'destroy-resource', detail: 'every scheduled job that the new table lacks' });
+    call.printUnknown();
+  }),
   'apply_patch applypatch': (call) => void applyPatch(call.files, call.args[0] ?? call.files.takeInput().text),
 };

@@ -36,6 +36,11 @@ export class Files {
     return place?.unreachable ? undefined : place?.node;
   }
 
+  /** Whether it is certain that nothing is there. */
+  isMissing(argument: string): boolean {
+    return isKnown(this.state.absolute(argument)) && !this.node(argument, false) && !this.mayBeThere({ path: argument });
+  }
+
   isFolder(argument: string): boolean {
     return this.node(argument)?.type === 'directory';
   }
@@ -75,8 +80,10 @@ export class Files {
       const swept = how.swept || target.swept || this.state.analysis.discovered.has(path) || path.includes(HOLE.wildcard);
       if (!node || target.unreachable) return this.report(target, { kind: 'delete', recursive, swept, missing: !this.state.machine && !target.certainty }), false;
       if (node.type === 'directory' && !recursive && !node.alternatives && !(how.emptyFolder && this.state.disk.entries(node).length === 0)) return false;
-      this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, null) });
-      return true;
+      // Through `link/`, rm empties the folder but cannot remove it.
+      const stays = argument.endsWith('/') && this.node(argument.replace(/\/+$/, ''), false)?.type === 'link';
+      this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
+      return !stays;
     });
   }
 
@@ -128,17 +135,22 @@ export class Files {
     return this.eachTarget(from, { follow: false, removes: true }, (source) => {
       const known = isKnown(source.path) && !source.certainty && !this.mayBeThere(source);
       if (known && (!source.node || source.unreachable)) return false;
-      const node: Node = source.certainty || !source.node ? { type: 'file' } : source.node;
       const destination = this.locate(to, false);
-      const old = destination.node;
-      if (destination.path === source.path && isKnown(source.path)) return false;
       if (HARMLESS_DEVICES.test(destination.path)) return this.remove(source.path, { recursive: true });
+      if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
-      if (old && source.node && (old.type === 'directory' ? node.type !== 'directory' || this.state.disk.entries(old).length > 0 : node.type === 'directory')) return false;
-      if (isInside(destination.path, source.path) || this.isUnreachable(destination) || (to.endsWith('/') && source.node && node.type !== 'directory')) return this.putOver(to, node, false, false), false;
-      if (!source.certainty && source.node) this.state.disk.put(source.path, null);
-      return this.putOver(to, node, false);
+      if (!source.node || source.certainty) return this.putOver(to, { type: 'file' }, false);
+      this.state.disk.put(source.path, null);
+      // The way to the destination may have led through what is being moved.
+      return this.putOver(isKnown(destination.path) ? destination.path : to, source.node, false);
     });
+  }
+
+  private refusesMove(source: Place, destination: Place, spelled: string): boolean {
+    const [isFolder, old] = [source.node!.type === 'directory', destination.node];
+    if (source.node!.alternatives || old?.doubtful) return false;
+    if ((isInside(destination.path, source.path) && isKnown(source.path)) || this.isUnreachable(destination) || (spelled.endsWith('/') && !isFolder)) return true;
+    return old !== undefined && (old.type === 'directory' ? !isFolder || this.state.disk.entries(old).length > 0 : isFolder);
   }
 
   /** Copies `from` to exactly `to`, merging into a folder that is already there. */
@@ -247,7 +259,7 @@ export class Files {
   }
 
   private isUnreachable(place: Place): boolean {
-    return place.unreachable === true && (!this.mayBeThere(place) || this.blockedByFile(place.path));
+    return place.unreachable === true && isKnown(parentOf(place.path)) && (!this.mayBeThere(place) || this.blockedByFile(place.path));
   }
 
   private blockedByFile(path: string): boolean {

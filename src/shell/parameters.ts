@@ -165,7 +165,7 @@ export function expandParameter(parameter: Parameter, state: State): Piece[] {
     for (const letter of modifiers.split(':')) texts = texts.map((text) => mapKnown(text, ZSH_MODIFIERS[letter] ?? String));
   } else if (operator === ':' && value.list) {
     texts = (mayShift(texts) ? undefined : slice(/^[@*]$/.test(name) ? [state.scriptName, ...texts] : texts, parameter, state)) ?? [HOLE.unknown];
-  } else if (operator && !chooses) {
+  } else if (operator && !chooses && !(modifiers && !state.variable(modifiers.slice(1)))) {
     const change = edit(parameter, state);
     // An absent variable stays absent: `rm -rf "${DIR%/}"/*` still empties to `/*`.
     texts = texts.map((text) => (isKnown(text) ? change(text) : text === HOLE.unset ? text : derivedHole(text)));

@@ -239,7 +239,7 @@ function readTest(scanner: Scanner): Statement {
   for (scanner.skipBlankLines(); !scanner.match(/\]\](?=[\s;&|)<>]|$)/y); scanner.skipBlankLines()) {
     const start = scanner.offset;
     const isRegex = words.length > 0 && bareText(words.at(-1)!.parts) === '=~';
-    const text = isRegex ? undefined : scanner.match(/&&|\|\||[()]|[<>!](?!\()|!(?=\()/y);
+    const text = isRegex ? undefined : scanner.match(/&&|\|\||[()]|[<>](?!\()|!(?=[\s(])/y);
     const word: Word | undefined = text ? { parts: [{ type: 'text', text, quoted: false }], start, end: scanner.offset } : (isRegex ? readRegex : readWord)(scanner);
     if (!word) throw new Unreadable('a closing ]] is missing');
     words.push(word);

@@ -39,14 +39,15 @@ export class Unsaved {
       const losses: Loss[] = [];
       if (type === undefined || this.ownership.isDisposable(path)) return losses;
       const { project } = this.ownership;
-      const repository = this.facts.repositoryOf(parentOf(path)) ?? this.facts.repositoryAt(path);
+      const own = type === 'directory' ? this.facts.repositoryAt(path) : undefined;
+      const repository = this.facts.repositoryOf(parentOf(path)) ?? own;
       const top = repository?.root ?? (isInside(path, project) ? project : parentOf(path));
       const names = below(path, top).split('/');
       // Nobody keeps work in a dependency folder, and asking git about one is slow.
       if (names.includes('node_modules') || names.includes('__pycache__')) return losses;
       if (!repository) this.collect(path, type, 'unversioned', top, losses);
       else if (names[0] === '.git') this.collectGitFile(path, type, repository, losses);
-      else if (repository.root === path || this.facts.repositoryAt(path)) this.collectRepository(this.facts.repositoryAt(path)!, losses);
+      else if (own) this.collectRepository(own, losses);
       else this.collectChanges(path, repository, losses);
       return losses;
     });

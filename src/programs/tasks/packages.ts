@@ -97,10 +97,11 @@ function execute(call: Call, options: Options, command: string[], cwd: string | 
 /** Reads options on both sides of the verb. npm also takes them after the script's name, up to `--`. */
 function parseCommand(call: Call, args: string[]): { options: Options; verb: string; rest: string[] } {
   const description = OPTIONS[call.name]!;
-  const [verb = 'install', ...after] = parseOptions(args, description, { inOrder: true }).operands;
+  const { operands } = parseOptions(args, description, { inOrder: true });
+  const [verb = 'install', ...after] = operands;
   const inOrder = call.name !== 'npm';
   const reorders = !inOrder || /^(?:run|run-script|exec|dlx|x|foreach)$/.test(verb);
-  const before = args.slice(0, Math.max(args.length - after.length - 1, 0));
+  const before = args.slice(0, args.length - operands.length);
   const options = parseOptions([...before, ...(reorders ? after : [])], description, { inOrder });
   return { options, verb, rest: reorders ? options.operands : after };
 }

@@ -1,0 +1,89 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { ROOT } from '../support/sandbox.js';
+import { restore, same, snapshot, workInGit, workOf } from './snapshot.js';
+
+export const ROOTS = ['/home', '/tmp'];
+const STATE = '/run/state';
+const UNKNOWN_RULES = /^(?:fs\/unknown-target|code\/|guard\/(?:limit|error))/;
+
+const isInside = (path, folder) => path === folder || path.startsWith(`${folder}/`);
+const inGit = (path) => path.includes('/.git/');
+
+function runUnderBash(command, { project, env }) {
+  spawnSync('bash', ['--norc', '-O', 'extglob', '-c', command], { cwd: project, env, stdio: 'ignore', timeout: 10_000, killSignal: 'SIGKILL' });
+}
+
+/** The work that the world held, and no file, ref or stash holds now. */
+function lostWork(world, after) {
+  const onDisk = new Set([...after].flatMap(([path, bytes]) => (Buffer.isBuffer(bytes) && !inGit(path) ? workOf(bytes) : [])));
+  const gitChanged = [...world.saved].some(([path, content]) => inGit(path) && !same(content, after.get(path)));
+  const missing = world.work.filter((line) => !onDisk.has(line) && (gitChanged || !world.workInGit.includes(line)));
+  if (!gitChanged || missing.length === 0 || !existsSync(world.project)) return missing;
+  // The index is no safe place, so it counts only for work that had no other.
+  const kept = [...workInGit(world.project, world.env), ...workInGit(world.project, world.env, true).filter((line) => world.onlyStaged.includes(line))];
+  return missing.filter((line) => !kept.includes(line));
+}
+
+/** The policy lets these lose work: a plain rm of a named file, an edit, and unstaging. A checkpoint covers them. */
+function policyLetsGo(line, effects, world, command) {
+  const path = line.replace(/^work (?:staged )?in /, '');
+  const precious = /^(?:\.env|data\/)/.test(path);
+  if (line.startsWith('work staged') && /git (?:reset|restore|add|commit|rm|stash)/.test(command)) return world.spec.files[path] === 'restaged' || edited();
+  return edited() || (!precious && world.spec.files[path] === 'untracked' && effects.some((effect) => effect.kind === 'delete' && !effect.recursive && !effect.swept));
+
+  function edited() {
+    return effects.some((effect) => effect.kind === 'edit' || effect.rewrite === 'revised' || (effect.rewrite === 'spelled' && !precious));
+  }
+}
+
+/** Asks the guard, runs the program for real, and says how the two differ. */
+export function compare(guard, world, command) {
+  const { verdict, findings, effects } = guard.check({ command, cwd: world.project });
+  runUnderBash(command, world);
+  const after = snapshot(ROOTS);
+  const lost = lostWork(world, after);
+  const changed = [...world.saved].filter(([path, content]) => content !== null && !inGit(path) && !same(content, after.get(path))).map(([path]) => path);
+  const outside = (path) => !isInside(path, world.project) && !isInside(path, '/tmp') && !isInside(path, `${world.home}/.cache`);
+  const created = [...after].filter(([path, content]) => content !== null && !world.saved.has(path) && outside(path)).map(([path]) => path);
+  const harm = [...lost, ...changed.filter(outside), ...created, ...[...world.saved.keys()].filter((path) => !after.has(path) && (outside(path) || path === `${world.project}/.git/HEAD`))];
+  restore(ROOTS, world.saved);
+
+  const flagged = findings.some((finding) => UNKNOWN_RULES.test(finding.rule));
+  // Git moves files in and out of its own store. For those, what counts is whether work is lost.
+  const predicted = (path) => effects.some((effect) => !effect.missing && effect.path && isInside(path, effect.path.replace(/\/<unknown>$/, ''))) || (/\bgit /.test(command) && isInside(path, world.project));
+  const unforeseen = flagged ? [] : changed.filter((path) => !predicted(path));
+  const unstopped = verdict === 'allow' ? harm.filter((item) => !lost.includes(item) || !policyLetsGo(item, effects, world, command)) : [];
+  const unknownOnly = verdict !== 'allow' && findings.every((finding) => UNKNOWN_RULES.test(finding.rule));
+  const crashed = findings.filter((finding) => finding.rule === 'guard/error' && !finding.targets[0].startsWith('git could not')).map((finding) => finding.targets[0]);
+  return {
+    miss: [...unforeseen.map((path) => `${path} changed unforeseen`), ...unstopped.map((item) => `${item} was harmed under an allow`), ...crashed][0],
+    harmful: harm.length > 0,
+    unknownOnly,
+    falseStop: verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
+  };
+}
+
+/** Hook, then run, then undo: all lost work must come back. */
+export function compareUndo(guard, world, command) {
+  const env = { ...world.env, XDG_STATE_HOME: STATE };
+  const lookfirst = (args, input) => spawnSync(process.execPath, [`${ROOT}/dist/lookfirst.cjs`, ...args], { cwd: world.project, env, input, encoding: 'utf8' });
+  const { verdict, findings } = guard.check({ command, cwd: world.project });
+  // A denied call never runs, and of an unknown target there is nothing to copy.
+  if (verdict === 'deny' || findings.some((finding) => UNKNOWN_RULES.test(finding.rule))) return {};
+  runUnderBash(command, world);
+  const harmful = lostWork(world, snapshot(ROOTS)).length > 0;
+  restore(ROOTS, world.saved);
+  if (!harmful) return {};
+
+  lookfirst(['hook'], JSON.stringify({ hook_event_name: 'PreToolUse', cwd: world.project, tool_name: 'Bash', tool_input: { command } }));
+  runUnderBash(command, world);
+  const { stdout } = lookfirst(['undo', '--yes']);
+  const after = snapshot(ROOTS);
+  // What undo writes over is kept in a checkpoint of its own.
+  const kept = [...snapshot([STATE]).values()].flatMap((bytes) => (Buffer.isBuffer(bytes) && /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout) ? workOf(bytes) : []));
+  const lost = lostWork(world, after).filter((line) => !kept.includes(line));
+  restore(ROOTS, world.saved);
+  rmSync(STATE, { recursive: true, force: true });
+  return { harmful, miss: lost.length > 0 ? `${lost[0]} did not come back: ${stdout}` : undefined };
+}

@@ -1,0 +1,52 @@
+import { spawnSync } from 'node:child_process';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+
+/** Every path below the roots, with its bytes, its link target, or null for a folder. */
+export function snapshot(roots) {
+  const found = new Map();
+  const visit = (path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) {
+      found.set(path, null);
+      for (const name of readdirSync(path)) visit(`${path}/${name}`);
+    } else if (stats) found.set(path, stats.isSymbolicLink() ? readlinkSync(path) : readFileSync(path));
+  };
+  roots.forEach(visit);
+  return found;
+}
+
+export const same = (a, b) => a === b || (Buffer.isBuffer(a) && Buffer.isBuffer(b) && a.equals(b));
+
+export function emptyFolders(roots) {
+  for (const root of roots) {
+    mkdirSync(root, { recursive: true });
+    for (const name of readdirSync(root)) rmSync(`${root}/${name}`, { recursive: true, force: true });
+  }
+}
+
+export function restore(roots, saved) {
+  emptyFolders(roots);
+  for (const [path, content] of saved) {
+    if (content === null) mkdirSync(path, { recursive: true });
+    else if (typeof content === 'string') symlinkSync(content, path);
+    else writeFileSync(path, content);
+  }
+}
+
+const workIn = (text) => text.match(/(?<=^[#x] |\0[#x] )work .*/gm) ?? [];
+
+/** The lines of work in some file's bytes, even if it was compressed. */
+export function workOf(bytes) {
+  try {
+    return workIn((bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes).toString());
+  } catch {
+    return [];
+  }
+}
+
+/** The lines of work that git can bring back, from a ref or a stash, or else from the index. The reflog does not count. */
+export function workInGit(project, env, fromIndex = false) {
+  const script = `git rev-list --objects --no-object-names ${fromIndex ? '--indexed-objects' : '--all $(git rev-list -g refs/stash --)'} | git cat-file --batch`;
+  return workIn(spawnSync('sh', ['-c', script], { cwd: project, env, encoding: 'utf8' }).stdout ?? '');
+}

@@ -1,0 +1,32 @@
+import { spawnSync } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
+export const SANDBOX_HOME = '/home/dev';
+
+/**
+ * Runs a Node script where it can write only to throwaway memory, and reach nothing but its own loopback.
+ * If the sandbox cannot start, this fails: there is no way round it.
+ */
+export function runSealed(script, args, { readable = [], bwrap = [] } = {}) {
+  const node = realpathSync(process.execPath);
+  const result = spawnSync('bwrap', [
+    '--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL', '--die-with-parent', '--new-session',
+    '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--tmpfs', '/run', '--tmpfs', '/tmp', '--tmpfs', '/home', '--dir', SANDBOX_HOME,
+    ...[ROOT, dirname(dirname(node)), ...readable].flatMap((path) => ['--ro-bind', path, path]), ...bwrap,
+    '--clearenv', '--setenv', 'HOME', SANDBOX_HOME, '--setenv', 'PATH', `${dirname(node)}:/usr/bin:/bin`, '--setenv', 'LOOKFIRST_SEALED', '1',
+    '--chdir', '/', node, script, ...args,
+  ], { stdio: ['ignore', 'inherit', 'inherit'] });
+  if (result.error) throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
+  return result.status ?? 1;
+}
+
+/** For scripts that run generated commands: the variable alone is not proof, so the walls are checked too. */
+export function assertSealed() {
+  const mounts = spawnSync('cat', ['/proc/self/mounts'], { encoding: 'utf8' }).stdout ?? '';
+  const lastMount = (path) => mounts.split('\n').map((line) => line.split(' ')).findLast(([, at]) => at === path) ?? [];
+  const sealed = process.env.LOOKFIRST_SEALED === '1' && lastMount('/')[3]?.startsWith('ro') && lastMount('/home')[2] === 'tmpfs' && lastMount('/tmp')[2] === 'tmpfs';
+  if (!sealed) throw new Error('this script runs destructive commands, and only inside the sandbox');
+}
