@@ -24,8 +24,10 @@ export function forEachTransfer(call: Call, options: Options, act: (from: string
   const mayBeFolder = !call.files.node(destination) && (call.analysis.disturbed || !isKnown(call.state.absolute(destination)));
   if ((folder !== undefined || sources.length > 1) && !isFolder && !mayBeFolder) return undefined;
   const into = !options.has('T') && (isFolder || folder !== undefined || sources.length > 1 || (mayBeFolder && destination.endsWith('/')));
+  // The folder is opened once, so it is still found after the way to it has been moved.
+  const opened = isFolder ? call.files.locate(destination).path : destination;
   return forAll(sources, (source) => {
-    const to = into ? childOf(destination, options.has('parents') ? source : lastName(source)) : destination;
+    const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
     if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false)) call.files.move(to, to + (options.value('S') ?? '~'));

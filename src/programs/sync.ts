@@ -53,6 +53,8 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
     syncAll(relative, entries);
     return undefined;
   };
+  state.disk.freeze();
+  if (sources.length > 0 && !files.node(destination) && files.node(destination, false)) files.remove(destination);
   syncAll('', sources);
 }
 

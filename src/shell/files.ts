@@ -169,6 +169,7 @@ export class Files {
     const isFolder = node.type === 'directory';
     const { node: old, path } = this.locate(to, !how.replaceLinks || isFolder);
     if (old && isFolder !== (old.type === 'directory')) return false;
+    if (old && isFolder && node.children) this.state.disk.freeze();
     if (old && isFolder) return this.state.disk.entries(node).map(([name, child]) => this.copyNode(child, childOf(path, name), how)).every(Boolean);
     if (old && how.keepExisting) return true;
     return this.putOver(to, node, !how.replaceLinks && node.type !== 'link', isFolder || !to.endsWith('/'));

@@ -53,8 +53,13 @@ export class Disk {
     readonly placements = new Map<string, Set<string>>(),
   ) {}
 
-  fork(): Disk {
+  /** Makes sure that nodes handed out so far never change, as when a folder is copied into itself. */
+  freeze(): void {
     this.owner = {};
+  }
+
+  fork(): Disk {
+    this.freeze();
     const copy = new Disk(this.facts, this.root, this.placements);
     copy.git = this.git;
     return copy;
@@ -143,7 +148,7 @@ export class Disk {
 
   /** Puts a node that came from elsewhere, and notes where its work now lies. */
   place(path: string, node: Node): void {
-    if (node.children) this.owner = {};
+    if (node.children) this.freeze();
     this.put(path, node);
     for (const [at, { origin }] of this.carriers(path, node)) this.placements.set(origin!, (this.placements.get(origin!) ?? new Set<string>()).add(at));
   }
@@ -183,8 +188,8 @@ export class Disk {
 
   /** A disk that holds whatever either might hold. Git changes count only where both agree. */
   merge(other: Disk): Disk {
-    this.owner = {};
-    other.owner = {};
+    this.freeze();
+    other.freeze();
     const merged = new Disk(this.facts, this.mergeNodes(this.root, other.root)!, this.placements);
     merged.git = this.git === other.git ? this.git : new Map([...this.git].filter(([root, changes]) => other.git.get(root) === changes));
     return merged;

@@ -17,7 +17,7 @@ export function runSealed(script, args, { readable = [], bwrap = [] } = {}) {
     '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--tmpfs', '/run', '--tmpfs', '/tmp', '--tmpfs', '/home', '--dir', SANDBOX_HOME,
     ...[ROOT, dirname(dirname(node)), ...readable].flatMap((path) => ['--ro-bind', path, path]), ...bwrap,
     '--clearenv', '--setenv', 'HOME', SANDBOX_HOME, '--setenv', 'PATH', `${dirname(node)}:/usr/bin:/bin`, '--setenv', 'LOOKFIRST_SEALED', '1',
-    '--chdir', '/', node, script, ...args,
+    '--chdir', '/', node, '--max-semi-space-size=1', script, ...args,
   ], { stdio: ['ignore', 'inherit', 'inherit'] });
   if (result.error) throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
   return result.status ?? 1;
