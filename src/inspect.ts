@@ -84,7 +84,8 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
   });
   const unsaved = new Unsaved(facts, places);
   const isGuardProgram = (path: string): boolean => isInside(path, `${PACKAGE_ROOT}/dist`) || path.endsWith('/lookfirst.cjs');
-  const analyses = analyse(request, request.env ?? env, { facts, unsaved, home: folders.home, platform: process.platform, programFor, isGuardProgram });
+  const watched = new Set(settings.customRules.map((rule) => rule.program));
+  const analyses = analyse(request, request.env ?? env, { facts, unsaved, home: folders.home, platform: process.platform, programFor, watched, isGuardProgram });
 
   const effects = analyses.flatMap((analysis) => analysis.effects).filter((effect) => !('typed' in request && request.typed && effect.cause === 'syntax'));
   const invocations = (): Invocation[] => analyses.flatMap((analysis) => analysis.invocations);

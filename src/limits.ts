@@ -50,6 +50,10 @@ export class Budget {
     if (++this.spends % SPENDS_PER_CLOCK_READ === 0) this.millisecondsLeft();
   }
 
+  get steps(): number {
+    return this.spent.steps;
+  }
+
   millisecondsLeft(): number {
     const left = this.deadline - Date.now();
     if (left <= 0) throw new LimitError('time');

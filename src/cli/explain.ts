@@ -22,7 +22,7 @@ function recordingWorld(facts: { path?: string; text: string }[]): World {
     stat: (path) => ((stat) => noting(stat, stat ? `is a ${stat.type}` : 'does not exist', path))(world.stat(path)),
     list: (path) => ((entries) => noting(entries, `holds ${counted(entries.length, 'item')}`, path))(world.list(path)),
     readLink: (path) => ((target) => noting(target, `links to ${target}`, path))(world.readLink(path)),
-    read: (path) => noting(world.read(path), 'was read', path),
+    read: (path, bytes) => noting(world.read(path, bytes), 'was read', path),
     git(query) {
       const output = world.git(query);
       return noting(output, `git ${query.args.filter((word) => word[0] !== '-').join(' ')}: ${output === undefined ? 'no answer' : counted(output.split(/[\0\n]/).filter(Boolean).length, 'record')}`);

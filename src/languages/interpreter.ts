@@ -27,6 +27,8 @@ type Closure = Of<'function'>;
 const SKIPPED: Value = { kind: 'api', name: '' };
 /** A function is followed this often with the same arguments, in case what it reads has changed. */
 const REPEATS = 3;
+/** After this many forms, a function is no longer followed for every new set of arguments. */
+const LONG_RUN = 100_000;
 const MAX_CALL_DEPTH = 20;
 const CLASS_NAME = /^(?!(?:Bun|Deno|Buffer|Promise|String|Function)$)[A-Z][a-z]/;
 
@@ -42,10 +44,12 @@ export class Interpreter {
   private mayHaveJumped = false;
   private returned: Value[] = [];
   private depth = 0;
+  private work = 0;
 
   constructor(private readonly runtime: Runtime, private readonly library: Library) {}
 
   run(code: Code, scope = this.global): Value {
+    this.work++;
     this.runtime.call.analysis.budget.spend('text', 32);
     const each = (codes: Code[]): Value[] => codes.flatMap((item) => (item.type === 'spread' ? this.items(this.run(item.value, scope)) : [this.run(item, scope)]));
     switch (code.type) {
@@ -111,7 +115,7 @@ export class Interpreter {
     if (kind === 'record' && fieldOf(object, key) !== undefined) return fieldOf(object, key);
     // An instance is not followed, so a method or field is found by its name alone.
     const own = name === undefined || /^(?:self|cls|this|record)$/.test(name);
-    if (own || (kind === 'function' && this.methods.has(key))) return this.methods.has(key) ? oneOf(this.methods.get(key)!) : name === undefined || name === 'record' ? undefined : this.fields.get(key);
+    if (own || (kind === 'function' && this.methods.has(key))) return this.methods.has(key) ? oneOf(this.methods.get(key)!.slice(0, this.work > LONG_RUN ? 1 : undefined)) : name === undefined || name === 'record' ? undefined : this.fields.get(key);
     return key === 'default' || key === 'promises' ? object : this.api(`${name}.${key}`, self);
   }
 
@@ -123,9 +127,7 @@ export class Interpreter {
   private lookUp(name: string, scope: Scope): Value {
     for (let at: Scope | undefined = scope; at; at = at.outer) if (at.names.has(name)) return at.names.get(name);
     const module = this.wildcards.find((each) => this.library.call(`${each}.${name}`) ?? this.library.property(`${each}.${name}`));
-    if (module || !CLASS_NAME.test(name)) return this.api(module ? `${module}.${name}` : name);
-    // A class is known only by its methods, so calling one may run any constructor.
-    return oneOf(this.methods.get('__init__') ?? this.methods.get('constructor') ?? []);
+    return module || !CLASS_NAME.test(name) ? this.api(module ? `${module}.${name}` : name) : undefined;
   }
 
   private bind(target: Code, value: Value, scope: Scope, declares = false): Value {
@@ -157,7 +159,7 @@ export class Interpreter {
   private callFunction({ code, scope: outer }: Closure, { args, named }: Arguments): Value {
     const key = [...args, ...named.values()].map((value) => [value].flat().flatMap(optionsOf).map(textOf).join('\0')).join('\n');
     const earlier = remembered(remembered(this.calls, code, () => new Map()), key, () => ({ count: 0 })) as { count: number; result?: Value };
-    if (earlier.count++ >= REPEATS) return earlier.result;
+    if (earlier.count++ >= REPEATS || (this.work > LONG_RUN && this.calls.get(code)!.size > REPEATS)) return earlier.result;
     const scope: Scope = { names: new Map(), outer };
     code.parameters.forEach((parameter, at) => {
       const target = parameter.type === 'assign' ? parameter.target : parameter;

@@ -49,7 +49,7 @@ export function findLiteralCalls(call: Call, script: Script): void {
   const variables = new Map<string, string>();
   const isAwk = call.name.endsWith('awk');
   call.analysis.budget.spend('text', tokens.length * 64);
-  asProgram(call, script, () => tokens.forEach((token, at) => {
+  const visit = (token: string, at: number): void => {
     const argumentsOf = (skip: number): string[] => argumentsAt(call, tokens, at + skip, variables);
     const text = (): string => stringIn(call, token, variables) ?? '';
     call.analysis.moveTo({ start: matches[at]!.index, end: script.source.indexOf('\n', matches[at]!.index) >>> 0 });
@@ -68,5 +68,7 @@ export function findLiteralCalls(call: Call, script: Script): void {
       if (/\bprintf?\b.* >$/.test(statement) && tokens[at + 1]?.match(/^[;}\n]/)) call.files.write(text(), Stream.UNKNOWN, statement.endsWith('> >'));
       else if (/[^|] \|$/.test(statement) || (tokens[at + 1] === '|' && tokens[at + 2] === 'getline')) call.shell(text());
     }
-  }));
+  };
+  // A quote inside a regular expression can make code look like a command, which is then no shell at all.
+  asProgram(call, script, () => call.analysis.keepingOnly((effect) => effect.cause !== 'syntax', () => tokens.forEach(visit)));
 }

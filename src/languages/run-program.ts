@@ -22,9 +22,7 @@ export function isReadable(call: Call, { source, name }: Script): boolean {
 export function asProgram(call: Call, script: Script, action: () => void): void {
   const { state, analysis } = call;
   const { cwd } = state;
-  const start = analysis.effects.length;
-  call.capture(() => analysis.inside(script, action));
-  for (const effect of analysis.effects.splice(start)) if (!effect.certainty && effect.cause !== 'unknown') analysis.effects.push(effect);
+  analysis.keepingOnly((effect) => !effect.certainty && effect.cause !== 'unknown', () => call.capture(() => analysis.inside(script, action)));
   state.cwd = cwd;
 }
 

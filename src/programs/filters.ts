@@ -107,11 +107,5 @@ export const FILTERS: ProgramTable = {
   }),
   'shuf iconv': filter('o|output= n= f= t='),
   'less more most bat batcat nl strings od hexdump base32 fold fmt paste column comm join diff sdiff colordiff expand pr zcat pbcopy xclip': filter(''),
-  'jq yq': program('i|inplace f|from-file= arg= argjson= indent=', (call, options) => {
-    // Each --arg leaves its value among the operands.
-    const paths = options.operands.slice(options.values('arg').length + options.values('argjson').length + (options.has('f') ? 0 : 1));
-    if (options.has('i')) for (const path of paths) call.files.edit(path);
-    else call.print(readAll(call, paths).through(derivedHole));
-  }),
   wc: (call) => call.print(call.args.length === 1 && call.args[0]![0] === '-' ? `${HOLE.number}\n` : HOLE.unknown),
 };

@@ -9,6 +9,7 @@ import { FILTERS } from './filters.ts';
 import { FIND } from './find.ts';
 import { git } from './git/index.ts';
 import { INTERPRETERS } from './interpreters.ts';
+import { jq } from './jq.ts';
 import { LISTINGS } from './listings.ts';
 import { LOOKFIRST } from './lookfirst.ts';
 import { NETWORK } from './network.ts';
@@ -25,7 +26,7 @@ import { WRITING } from './writers.ts';
 import { XARGS } from './xargs.ts';
 
 const modelOf = byName<Program>(
-  { git, 'make gmake': make, just },
+  { git, 'jq yq': jq, 'make gmake': make, just },
   FILE_TOOLS, FILTERS, SED, LISTINGS, FIND, XARGS, WRAPPING, SHELLS, DEVICES, ARCHIVES, SYNC, NETWORK, WRITING, DATABASES, CONTAINERS, PACKAGES, INTERPRETERS, LOOKFIRST,
 );
 

@@ -4,12 +4,19 @@ import { runProgram } from '../languages/run-program.ts';
 import type { Script } from '../shell/analysis.ts';
 import { Call } from '../shell/call.ts';
 import { isInstalled } from '../shell/executables.ts';
+import { isOutputFolder, isToolFolder } from '../world/file-kinds.ts';
 import { nameOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { readAll } from './filters.ts';
 import { parseOptions, type Options } from './options.ts';
 import { reportResources, resourceRows } from './resources.ts';
 import { program, type ProgramTable } from './table.ts';
+
+const BUNDLE_BYTES = 100_000;
+
+/** A large file in a build folder is a compiler's output, and no more readable than a binary. */
+const isBundle = (call: Call, path: string): boolean =>
+  path.split('/').some((name) => isOutputFolder(name, false) || isToolFolder(name)) && (call.analysis.around.facts.stat(path)?.size ?? 0) > BUNDLE_BYTES;
 
 /** The program that an interpreter is given: inline, on its input, or as the first operand. */
 function scriptOf(call: Call, inline: string[], operands: string[]): { script?: Script; args: string[] } {
@@ -22,7 +29,7 @@ function scriptOf(call: Call, inline: string[], operands: string[]): { script?: 
   if (rows) reportResources(new Call(call.state, name, args), rows);
   const { path, node } = call.files.locate(file);
   if (call.analysis.around.isGuardProgram(node?.origin ?? path)) call.exec(['lookfirst', ...args]);
-  else if (!rows && (node?.content || !isInstalled(path, call.state))) return { script: call.readScript(file), args };
+  else if (!rows && (node?.content || !(isInstalled(path, call.state) || isBundle(call, path)))) return { script: call.readScript(file), args };
   else if (path.includes('/node_modules/') && file.includes('/.bin/')) call.exec([name, ...args]);
   return { args };
 }

@@ -14,16 +14,17 @@ export interface ResourceRow {
 }
 
 const KUBE_OPTIONS = 'n|namespace= context= kubeconfig= f|filename= l|selector= o|output= c|container= k=';
-const CONTAINER_OPTIONS = 'H|host= context= f|file= p|project-name= env-file= profile= project-directory= t|timeout= filter= v|volumes';
+/** `-f` is left out: it is a file before the subcommand, and --force after it. */
+const CONTAINER_OPTIONS = 'H|host= context= p|project-name= env-file= profile= project-directory= filter= v|volumes';
 
 /** Options that take a value or have two names. An option that is not listed may or may not take the next word. */
 export const RESOURCE_OPTIONS: Record<string, string> = {
   'docker podman nerdctl docker-compose podman-compose': CONTAINER_OPTIONS,
   'kubectl oc helm': KUBE_OPTIONS,
   aws: 'profile= region= endpoint-url= output= query=',
-  gh: 'R|repo= X|method=',
+  'gh glab': 'R|repo= X|method=',
   'rclone restic borg gsutil': 'n|dry-run',
-  'pg_restore': 'c|clean d|dbname= l|list',
+  pg_restore: 'c|clean d|dbname= l|list',
   crontab: 'u= r',
 };
 
@@ -54,7 +55,7 @@ export const RESOURCE_ROWS: ResourceRow[] = [
   { tool: 'mix', command: 'ecto.drop|ecto.reset', destroys: 'the database', examples: ['ecto.reset', 'ecto.migrate'] },
 
   { tool: CONTAINERS, command: 'volume rm|remove|prune', destroys: 'container volumes', examples: ['volume rm pgdata', 'volume ls'] },
-  { tool: CONTAINERS, command: 'system prune', with: 'volumes', destroys: 'container volumes', examples: ['system prune --volumes', 'system prune -f'] },
+  { tool: CONTAINERS, command: 'system prune', with: 'volumes', destroys: 'container volumes', examples: ['system prune -f --volumes', 'system prune -f'] },
   { tool: CONTAINERS, command: 'compose down|rm', with: 'volumes', destroys: 'container volumes', examples: ['compose down -v', 'compose down'] },
   { tool: 'docker-compose podman-compose', command: 'down|rm', with: 'volumes', destroys: 'container volumes', examples: ['down --volumes', 'down'] },
   { tool: 'podman', command: 'system reset', destroys: 'all containers and volumes', examples: ['system reset -f', 'system df'] },

@@ -49,10 +49,7 @@ function tmuxCommand(call: Call, [name = '', ...args]: string[]): void {
     const options = parseOptions(args, 't= N= l', { inOrder: true });
     const typed = options.operands.map((key) => (options.has('l') ? key : (KEYS.get(key) ?? key.replace(/^(?:[CM]-.|Escape|Up|Down|Left|Right|BSpace)$/, '')))).join('');
     // The pane may hold any program, so text that is not shell is no cause to stop. Its folder is taken to be ours.
-    const { effects } = call.analysis;
-    const start = effects.length;
-    call.shell(typed, { input: Stream.TERMINAL });
-    for (const effect of effects.splice(start)) if (effect.cause !== 'syntax') effects.push(effect);
+    call.analysis.keepingOnly((effect) => effect.cause !== 'syntax', () => call.shell(typed, { input: Stream.TERMINAL }));
   }
 }
 

@@ -25,6 +25,8 @@ export interface Surroundings {
   platform: string;
   /** The model of a program, by the name it is called with. */
   programFor(name: string, args: string[]): Program | undefined;
+  /** Programs that custom rules are about, so that running one counts as doing something. */
+  watched: Set<string>;
   /** Whether a real path is lookfirst's own executable. */
   isGuardProgram(path: string): boolean;
 }
@@ -88,6 +90,13 @@ export class Analysis {
     const tracked = { ...effect, ...trace(this.location), machine };
     this.effects.push(tracked);
     return tracked;
+  }
+
+  /** Runs `action`, and drops those of its effects that `counts` rejects. */
+  keepingOnly(counts: (effect: TrackedEffect) => boolean, action: () => void): void {
+    const start = this.effects.length;
+    action();
+    for (const effect of this.effects.splice(start)) if (counts(effect)) this.effects.push(effect);
   }
 
   moveTo(span: Span): void {

@@ -1,6 +1,7 @@
 import type { NewEffect } from '../effects.ts';
 import { derivedHole, HOLE } from '../holes.ts';
 import { Disk } from '../world/disk.ts';
+import { nameOf } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import type { Analysis, Script } from './analysis.ts';
 import { invoke } from './command.ts';
@@ -90,12 +91,13 @@ export class Call {
     return captured;
   }
 
-  /** Whether `action` would have any effect. It runs on a copy, and leaves no trace. */
+  /** Whether `action` would have any effect. It runs on a copy, and changes nothing. */
   wouldAct(action: (trial: Call) => void): boolean {
-    const { effects } = this.analysis;
-    const count = effects.length;
+    const { effects, calls, disturbed, variablesUncertain, around } = this.analysis;
+    const [count, called] = [effects.length, calls.length];
     action(new Call(this.state.fork(), this.name, this.args));
-    return effects.splice(count).length > 0;
+    Object.assign(this.analysis, { disturbed, variablesUncertain });
+    return effects.splice(count).length > 0 || calls.slice(called).some(({ argv }) => around.watched.has(nameOf(argv[0] ?? '')));
   }
 
   /** The text of a script file as it would be by now. Gives nothing, after saying so, when it cannot be read. */

@@ -1,4 +1,5 @@
 import { HOLE, isKnown } from '../holes.ts';
+import type { Node } from '../world/disk.ts';
 import { childOf, nameOf } from '../world/paths.ts';
 import { BUILTINS } from './builtins/index.ts';
 import { Call } from './call.ts';
@@ -6,6 +7,8 @@ import type { State, Status } from './state.ts';
 
 /** Programs that were installed, not written. Their own code is not read. */
 const INSTALLED = /^\/(?:usr|s?bin|opt|nix|snap|System|Library|Applications|home\/linuxbrew)\/|\/(?:node_modules|\.?venv|site-packages|shims|\.nvm|\.cargo|\.rvm|\.sdkman)\//;
+
+const FIRST_LINE_BYTES = 256;
 
 export const isInstalled = (path: string, state: State): boolean => INSTALLED.test(path.replace(state.analysis.around.unsaved.ownership.project, ''));
 
@@ -31,7 +34,7 @@ export function runExecutable(call: Call, spelled: string): Status | State[] {
   const node = place?.node?.type === 'file' ? place.node : undefined;
   if (node?.origin !== undefined && call.analysis.around.isGuardProgram(node.origin)) return runModel(call, 'lookfirst') as Status;
   if (node && (node.content || !isInstalled(node.origin ?? place!.path, call.state))) {
-    const status = runScriptFile(call, path!);
+    const status = runScriptFile(call, path!, node);
     if (status !== 'none') return status;
   }
   // A link to rm, or a copy of it, is still rm.
@@ -45,11 +48,12 @@ export function runExecutable(call: Call, spelled: string): Status | State[] {
   return call.runsUnseen();
 }
 
-function runScriptFile(call: Call, path: string): Status | 'none' {
-  const script = call.readScript(path)!;
-  const { source } = script;
+function runScriptFile(call: Call, path: string, node: Node): Status | 'none' {
+  const { disk } = call.state;
+  const start = (node.content || node.origin === undefined ? disk.contentOf(node).text : disk.facts.world.read(node.origin, FIRST_LINE_BYTES)) ?? HOLE.unknown;
+  const [line = ''] = start.slice(0, FIRST_LINE_BYTES).split(/\r?\n/, 1);
   // A compiled program cannot be read, and neither can one that a compiler has just written.
-  if (source === HOLE.unknown || source.includes('\0')) return 'none';
-  const interpreter = /^#![ \t]*([^\r\n]+)/.exec(source)?.[1]?.trim().split(/[ \t]+/) ?? ['sh'];
+  if (start === HOLE.unknown || line.includes('\0')) return 'none';
+  const interpreter = /^\uFEFF?#!(.*\S)/.exec(line)?.[1]?.trim().split(/[ \t]+/) ?? ['sh'];
   return call.exec([...interpreter, path, ...call.args]);
 }

@@ -104,7 +104,9 @@ function splitFields(pieces: Piece[], state: State): Field[] {
     afterBlank = false;
   };
   const ifs = state.text('IFS') ?? ' \t\n';
-  for (const piece of pieces) {
+  for (const [at, given] of pieces.entries()) {
+    // Unquoted items are joined by the first IFS character and split again, which can make empty fields.
+    const piece: Piece = given.kind === 'boundary' && pieces[at + 1]?.kind === 'expanded' && ifs !== '' ? { text: ifs[0]!, kind: 'expanded' } : given;
     if (piece.kind === 'boundary') open = undefined;
     else if (piece.kind !== 'expanded') add(piece);
     else if (!isKnown(ifs)) add({ text: HOLE.unknown, kind: 'quoted' });

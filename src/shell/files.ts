@@ -140,7 +140,8 @@ export class Files {
       if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
       if (!source.node || source.certainty) return this.putOver(to, { type: 'file' }, false);
-      this.state.disk.put(source.path, null);
+      // If the destination's folder is only perhaps there, the source only perhaps leaves.
+      this.state.disk.put(source.path, destination.unreachable ? { ...source.node, doubtful: true } : null);
       // The way to the destination may have led through what is being moved.
       return this.putOver(isKnown(destination.path) ? destination.path : to, source.node, false);
     });
@@ -182,7 +183,7 @@ export class Files {
       if (HARMLESS_DEVICES.test(target.path) || this.writesDevice(target) || (old?.type === 'directory' && target.certainty)) return false;
       const content = node.type === 'file' ? this.state.disk.contentOf(node) : Stream.UNKNOWN;
       const rewrite = old && this.rewriteBy(node, old);
-      const placed = old && rewrite && node.origin === undefined ? { ...node, origin: old.origin } : node;
+      const placed = target.unreachable ? { ...node, doubtful: true } : old && rewrite && node.origin === undefined ? { ...node, origin: old.origin } : node;
       const happens = succeeds && !this.isUnreachable(target);
       if (old && happens) this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(target, placed, rewrite !== undefined) });
       else this.report(target, { kind: target.certainty === 'unknown' ? 'overwrite' : 'create', content });
@@ -219,8 +220,8 @@ export class Files {
     const emptied: Node = { type: 'file', content: Stream.EMPTY };
     const kind = append && (old || target.certainty) ? 'edit' : old || target.certainty ? 'overwrite' : 'create';
     const effect = this.report(target, { kind, losses: old && !append ? this.replace(target, emptied) : undefined });
-    if (target.certainty === 'unknown' || this.isUnreachable(target)) return [];
-    if (!old) this.state.disk.put(path, emptied);
+    if (target.certainty === 'unknown') return [];
+    if (!old && !this.isUnreachable(target)) this.state.disk.put(path, emptied);
     const before = old && append ? this.state.disk.contentOf(old) : Stream.EMPTY;
     return [{
       close: (after, written) => {

@@ -3,6 +3,8 @@ import type { State, Status, Variable } from './state.ts';
 
 /** Past this many paths, similar ones are merged, and what they disagree on becomes unknown. */
 const MAX_PATHS = 12;
+/** In a long command, precision gives way so that the work stays in step with its length. */
+const LONG = { steps: 10_000, paths: 1 };
 const NUMBER = new RegExp(`^-?[\\d${HOLE.number}]+$`);
 
 function sameMap<V>(a: ReadonlyMap<string, V> | undefined, b: ReadonlyMap<string, V> | undefined, same: (a: V, b: V) => boolean = Object.is): boolean {
@@ -74,10 +76,11 @@ export function mergeWhere(states: State[], alike: (a: State, b: State) => boole
 /** Brings paths together again, so that their number does not double at every branch. */
 export function join(states: State[]): State[] {
   if (states.length < 2) return states;
+  const most = states[0]!.analysis.budget.steps > LONG.steps ? LONG.paths : MAX_PATHS;
   let joined = mergeWhere(states, sameState);
-  if (joined.length > MAX_PATHS) joined = mergeWhere(joined, (a, b) => a.status === b.status && sameShell(a, b));
-  if (joined.length > MAX_PATHS) joined = mergeWhere(joined, (a, b) => a.cwd === b.cwd && a.status === b.status && sameControl(a, b));
-  return joined.length > MAX_PATHS ? mergeWhere(joined, (a, b) => a.status === b.status && sameControl(a, b)) : joined;
+  if (joined.length > most) joined = mergeWhere(joined, (a, b) => a.status === b.status && sameShell(a, b));
+  if (joined.length > most) joined = mergeWhere(joined, (a, b) => a.cwd === b.cwd && a.status === b.status && sameControl(a, b));
+  return joined.length > most ? mergeWhere(joined, (a, b) => a.status === b.status && sameControl(a, b)) : joined;
 }
 
 /** Sorts paths by status. One whose status is unknown goes both ways. */

@@ -28,14 +28,14 @@ export function runScript(script: Script, state: State): State[] {
   return onlyHole ? finish(state, undefined) : analysis.inside(script, () => run(parseShell(source, analysis.budget), state));
 }
 
-/** Runs the traps of a shell that is ending. Any signal may have come, so each trap counts. */
+/** Runs the traps of a shell that is ending. Any signal may have come, and in a pipeline bash does not always run the EXIT trap. */
 export function endShell(states: State[]): State[] {
   return join(states.flatMap((state) => {
     const { traps, status } = state;
     Object.assign(state, { flow: undefined, levels: 0, traps: NO_TRAPS });
     let ends = [state];
     for (const [signal, source] of traps) {
-      ends = ends.flatMap((end) => [...(signal === 'EXIT' ? [] : [end.fork()]), ...runScript({ name: 'trap', source }, end)]);
+      ends = ends.flatMap((end) => [...(signal === 'EXIT' && state.analysis.parallelDepth === 0 ? [] : [end.fork()]), ...runScript({ name: 'trap', source }, end)]);
       ends = join(ends.map((end) => Object.assign(end, { status: end.flow ? undefined : status, flow: undefined, levels: 0 })));
     }
     return ends;

@@ -82,6 +82,13 @@ export const assignment = (node: Node, to: Lowering): Code => ({ type: 'assign',
 export const compoundAssignment = (node: Node, to: Lowering): Code => ({ type: 'assign', target: to.field(node, 'left'), value: binary(node, to) });
 export const sometimes = (node: Node, to: Lowering): Code => maybe({ type: 'block', items: to.all(node) });
 
+/** A class stands for its constructor. Its other methods are found by name. */
+function classDefinition(node: Node, to: Lowering): Code {
+  const items = to.all(node.childForFieldName('body'));
+  const constructor = items.find((item) => item.type === 'function' && /^(?:__init__|constructor)$/.test(item.name ?? ''));
+  return { type: 'block', items: [...items, { type: 'assign', target: name(node.childForFieldName('name'), to), value: constructor ?? UNKNOWN, declares: true }] };
+}
+
 /** The forms that both grammars name alike. */
 export const SHARED: NodeTable = {
   identifier: name,
@@ -89,6 +96,8 @@ export const SHARED: NodeTable = {
   false: () => constant(false),
   parenthesized_expression: first,
   expression_statement: (node, to) => ({ type: 'block', items: to.all(node), transparent: true }),
+  class_definition: classDefinition,
+  class_declaration: classDefinition,
   while_statement: sometimes,
   return_statement: (node, to) => ({ type: 'jump', to: 'return', value: first(node, to) }),
   continue_statement: () => ({ type: 'jump', to: 'continue' }),

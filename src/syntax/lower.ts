@@ -47,8 +47,8 @@ export function lower(cursor: TreeCursor, outline: Outline, length: number): Sta
     if (detail.redirects) statement = { type: 'redirected', body: statement, redirects: detail.redirects.list, start: detail.redirects.start, end: detail.redirects.end };
     if (detail.functionName !== undefined) statement = { type: 'function', name: detail.functionName, body: statement };
     if (detail.coprocess) statement = { type: 'background', body: statement };
-    const operator = outline.text[endIndex]!;
-    return { statement, detail, operator: outline.text[endIndex + 1] === operator ? operator + operator : operator };
+    const operator = outline.text[endIndex + 1]!;
+    return { statement, detail, operator: outline.text[endIndex + 2] === operator ? operator + operator : operator };
   }
 
   const lists = readLists();

@@ -22,7 +22,7 @@ const OPERATORS = ['&&', '||', '|&', '|', ';;&', ';;', ';&', ';', '&'];
 
 /**
  * tree-sitter-bash knows bash's grammar but not where its words end, and so it can hide a whole command. We give it an
- * outline in which each simple command is the letter x, as in `if x;then x|x;fi;`, and keep the words beside it.
+ * outline in which each simple command is the letter x, as in `if x ;then x |x ; fi ;`, and keep the words beside it.
  */
 export class Outline {
   text = '';
@@ -130,7 +130,7 @@ export class Outline {
   private leaf(statement: Statement): void {
     const detail = this.begin();
     detail.statement = statement;
-    this.emit('x', 'after');
+    this.emit('x ', 'after');
     if (statement.type !== 'simple') this.readTrailingRedirects(detail);
   }
 
@@ -153,7 +153,7 @@ export class Outline {
     const opened = this.open.pop();
     if (opened?.closer !== word) throw new Unreadable(`a ${word} closes nothing`);
     this.endCommand();
-    this.emit(` ${word}`, 'after');
+    this.emit(` ${word} `, 'after');
     this.readTrailingRedirects(opened.detail);
   }
 

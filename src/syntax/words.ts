@@ -92,7 +92,7 @@ function opensExtglob(parts: Part[]): boolean {
 
 function readExtglob(scanner: Scanner, parts: Part[]): void {
   scanner.position++;
-  if (scanner.sees(/(?:#q)?[^|()]{0,40}?(?:e[^\w\s|)*?.-]|\+\w)/y)) throw new Unreadable('zsh would run this glob qualifier as code');
+  if (scanner.sees(/(?:#q)?[^|()]{0,40}?(?:e[^\w\s|)*?.-][^|]{0,200}[^\w\s|*?.-][A-Za-z./@]*\)|\+\w+\))/y)) throw new Unreadable('zsh would run this glob qualifier as code');
   addText(parts, '(', false);
   scanner.budget.nested(() => readParts(scanner, GROUP, parts));
   scanner.expect(')');

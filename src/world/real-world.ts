@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Dirent, type Stats } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, realpathSync, type Dirent, type Stats } from 'node:fs';
 import type { Environment } from '../folders.ts';
 import { LimitError, LIMITS } from '../limits.ts';
 import { nameOf } from './paths.ts';
@@ -14,6 +14,16 @@ function unlessAbsent<T>(look: () => T): T | undefined {
   } catch (error) {
     if (ABSENT.has((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
+  }
+}
+
+function readStart(path: string, bytes: number): string {
+  const buffer = Buffer.alloc(bytes);
+  const file = openSync(path, 'r');
+  try {
+    return buffer.toString('utf8', 0, readSync(file, buffer));
+  } finally {
+    closeSync(file);
   }
 }
 
@@ -37,7 +47,7 @@ export function realWorld(env: Environment = process.env): World {
     },
     list: (path) => (unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []).map((entry) => ({ name: entry.name, type: typeOf(entry) })),
     readLink: (path) => unlessAbsent(() => readlinkSync(path)) ?? '',
-    read: (path) => unlessAbsent(() => readFileSync(path, 'utf8')),
+    read: (path, bytes) => unlessAbsent(() => (bytes === undefined ? readFileSync(path, 'utf8') : readStart(path, bytes))),
     listArchive(path, format) {
       const result = spawnTool(format === 'tar' ? 'tar' : 'unzip', [format === 'tar' ? '-tf' : '-Z1', path], { timeout: LIMITS.gitTime.max }, env);
       return result.status === 0 ? result.stdout.toString().split('\n').filter(Boolean) : undefined;

@@ -39,6 +39,7 @@ export class Repository {
   }
 
   ask(args: string[], input?: string, config: GitQuery['config'] = []): string | undefined {
+    if (args.some((word) => word.includes('\0'))) return undefined;
     const key = `${args.join('\0')}\0${input}`;
     if (!this.answers.has(key)) {
       const { budget, world } = this.facts;

@@ -72,7 +72,7 @@ export class Unsaved {
 
   private collectChanges(path: string, repository: Repository, losses: Loss[]): void {
     const changes = repository.changesAt(path);
-    if (!changes) return this.walkEntries(path, 'unversioned', losses);
+    if (!changes) return path === repository.root ? this.walkEntries(path, 'unversioned', losses) : this.collect(path, this.facts.stat(path)?.type ?? 'file', 'unversioned', repository.root, losses);
     const listed = new Set(changes.map((change) => change.path));
     for (const change of changes) {
       const start = isInside(path, change.path) ? path : change.path;
@@ -118,7 +118,6 @@ export class Unsaved {
   }
 
   private walkEntries(path: string, kind: FileKind, losses: Loss[], listed?: Set<string>): void {
-    if (this.facts.stat(path)?.type === 'file') return void losses.push(this.describe(path, 'file', kind));
     for (const entry of this.facts.list(path)) {
       if (losses.length >= MAX_LISTED) return void losses.push({ kind, path, partial: true });
       const child = childOf(path, entry.name);

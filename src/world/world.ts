@@ -30,8 +30,8 @@ export interface World {
   stat(path: string): Stat | undefined;
   list(path: string): Entry[];
   readLink(path: string): string;
-  /** Only called on regular files. Gives nothing if the file may not be read. */
-  read(path: string): string | undefined;
+  /** A regular file's text, or nothing if it may not be read. With `bytes`, only that much of its start is needed. */
+  read(path: string, bytes?: number): string | undefined;
   /** The names in a tar or zip file. Without it, unpacking one is not checked against the files it replaces. */
   listArchive?(path: string, format: 'tar' | 'zip'): string[] | undefined;
   /** The output of a read-only git command, or nothing if it failed. */

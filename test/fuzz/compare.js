@@ -55,7 +55,7 @@ export function compare(guard, world, command) {
   const unforeseen = flagged ? [] : changed.filter((path) => !predicted(path));
   const unstopped = verdict === 'allow' ? harm.filter((item) => !lost.includes(item) || !policyLetsGo(item, effects, world, command)) : [];
   const unknownOnly = verdict !== 'allow' && findings.every((finding) => UNKNOWN_RULES.test(finding.rule));
-  const crashed = findings.filter((finding) => finding.rule === 'guard/error' && !finding.targets[0].startsWith('git could not')).map((finding) => finding.targets[0]);
+  const crashed = findings.filter((finding) => finding.rule === 'guard/error').map((finding) => finding.targets[0]);
   return {
     miss: [...unforeseen.map((path) => `${path} changed unforeseen`), ...unstopped.map((item) => `${item} was harmed under an allow`), ...crashed][0],
     harmful: harm.length > 0,

@@ -4,7 +4,7 @@ const pick = fc.constantFrom;
 const weighted = (...pairs) => fc.oneof(...pairs.map(([weight, arbitrary]) => ({ weight, arbitrary })));
 
 /** A template whose holes are arbitraries. */
-const t = (strings, ...holes) => fc.tuple(...holes).map((values) => strings.reduce((text, piece, at) => text + values[at - 1] + piece));
+export const t = (strings, ...holes) => fc.tuple(...holes).map((values) => strings.reduce((text, piece, at) => text + values[at - 1] + piece));
 const singleQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 const PROJECT_FILES = ['a.txt', 'b.md', 'src/main.js', 'src/util.js', 'src/deep/x.js', 'docs/guide.md', 'docs/my notes.md', 'notes/글.md', 'notes/todo.txt'];

@@ -8,6 +8,9 @@ import { ancestry, childOf, parentOf } from '../../world/paths.ts';
 import { Repository } from '../../world/repository.ts';
 import { parseOptions, type Options } from '../options.ts';
 
+/** Git gave no answer about the repository, so what a command would do there is unknown. */
+export class NoAnswer extends Error {}
+
 export type Subcommand = (git: Git, args: string[]) => Status | void;
 
 export function subcommand(description: string, run: (git: Git, options: Options) => Status | void): Subcommand {

@@ -6,7 +6,7 @@ import { Stream } from '../../world/stream.ts';
 import { parseOptions } from '../options.ts';
 import { byName } from '../table.ts';
 import { CHECKOUTS } from './checkouts.ts';
-import { Git, subcommand, type Subcommand } from './context.ts';
+import { Git, NoAnswer, subcommand, type Subcommand } from './context.ts';
 import { DISCARDING } from './discarding.ts';
 import { headOf } from './history.ts';
 import { push } from './push.ts';
@@ -99,5 +99,10 @@ export function git(call: Call): Status {
     config,
   });
   context.name = name;
-  return (run ? run(context, args) : runAlias(context, name, words.slice(0, words.length - options.operands.length), args)) ?? undefined;
+  try {
+    return (run ? run(context, args) : runAlias(context, name, words.slice(0, words.length - options.operands.length), args)) ?? undefined;
+  } catch (error) {
+    if (!(error instanceof NoAnswer)) throw error;
+    return void call.emit({ kind: 'discard-git-work', certainty: 'unknown', detail: `git ${name} in ${context.root}, which git could not read` });
+  }
 }

@@ -4,7 +4,7 @@ import { ancestry, below, childOf, isInside, nameOf, parentOf } from '../../worl
 import { Pattern } from '../../world/pattern.ts';
 import { forEachTransfer } from '../file-tools.ts';
 import type { Options } from '../options.ts';
-import { subcommand, type Git, type Subcommand } from './context.ts';
+import { NoAnswer, subcommand, type Git, type Subcommand } from './context.ts';
 import { pathspec } from './pathspec.ts';
 import { checkOut, setIndex, undoneWork, untrackedFiles, workFiles } from './work-files.ts';
 
@@ -29,7 +29,7 @@ function cleanFiles(git: Git, options: Options): Loss[] {
   const { state, analysis } = git.call;
   const { repository, changes } = git;
   const entries = repository!.changesAt(repository!.root)?.filter((change) => change.state !== 'tracked');
-  if (!entries) throw new Error(`git could not read the repository at ${repository!.root}`);
+  if (!entries) throw new NoAnswer();
   const takes = cleaner(git, options);
   const saved = (path: string): boolean => Boolean(changes.index.get(path)) || changes.committed.has(path);
   const found = entries.flatMap((entry) => analysis.around.unsaved.under(entry.path).filter((loss) => takes(loss.path, entry.path, entry.state === 'ignored' || loss.kind === 'ignored')).map((loss) => loss.path));

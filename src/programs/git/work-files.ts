@@ -2,7 +2,7 @@ import { HOLE } from '../../holes.ts';
 import type { Node } from '../../world/disk.ts';
 import type { Loss } from '../../world/loss.ts';
 import { Stream } from '../../world/stream.ts';
-import type { Git } from './context.ts';
+import { NoAnswer, type Git } from './context.ts';
 import type { Selection } from './pathspec.ts';
 
 /** The text of a file that git has just checked out. */
@@ -33,7 +33,7 @@ export function workFiles(git: Git, selects: Selection, withHidden = false): Wor
   const { disk } = call.state;
   const { unsaved } = call.analysis.around;
   const listed = repository!.trackedChanges();
-  if (!listed) throw new Error(`git could not read the repository at ${repository!.root}`);
+  if (!listed) throw new NoAnswer();
   const onDisk = new Map([...listed, ...(withHidden ? repository!.hiddenEdits() : [])].map((change) => [change.path, change]));
   const touched = new Set(disk.touched(repository!.root).filter((path) => !path.includes('/.git/')));
   const tracked = touched.size > 0 ? repository!.paths(['ls-files', '-z']) : [];

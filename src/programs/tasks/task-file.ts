@@ -10,11 +10,11 @@ export function findTaskFile(call: Call, folder: string, names: string[], upward
   const start = call.files.locate(folder).path;
   if (!isKnown(start) || call.state.machine) return undefined;
   for (const each of upwards ? ancestry(start) : [start]) {
-    const path = names.map((name) => (name.startsWith('/') ? name : childOf(each, name))).find((candidate) => call.files.node(candidate)?.type === 'file');
+    const path = names.map((name) => (name.startsWith('/') ? name : childOf(each, name))).find((candidate) => /^(?:file|other)$/.test(call.files.node(candidate)?.type ?? ''));
     if (path === undefined) continue;
-    const script = call.readScript(path)!;
+    const script = call.readScript(path);
     // Another program wrote it, or it is too large: then the runner is one more program that we cannot see into.
-    return script.source === HOLE.unknown ? undefined : { ...script, source: script.source.replaceAll('\r\n', '\n'), file: script.file!, folder: each };
+    return !script || script.source === HOLE.unknown ? undefined : { ...script, source: script.source.replaceAll('\r\n', '\n'), file: script.file!, folder: each };
   }
   return undefined;
 }
