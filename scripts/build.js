@@ -34,7 +34,7 @@ const command = 'cd . && git status -s 2>&1 | head -5; x="$(pwd)"; grep -n a "$x
 execFileSync(process.execPath, ['-e', `
   process.argv = ['node', 'lookfirst', 'hook'];
   const script = require(${JSON.stringify(resolve('dist/lookfirst.cjs'))});
-  process.on('exit', () => require('node:v8').setFlagsFromString('--no-liftoff-only --wasm-tier-up --wasm-dynamic-tiering') ?? require('node:fs').writeFileSync(${JSON.stringify(resolve('dist/main.cache'))}, script.createCachedData()));
+  process.on('exit', () => require('node:v8').setFlagsFromString('--no-liftoff-only --wasm-tier-up --wasm-dynamic-tiering --no-wasm-lazy-validation') ?? require('node:fs').writeFileSync(${JSON.stringify(resolve('dist/main.cache'))}, script.createCachedData()));
 `], { cwd: home, env: { HOME: home }, input: JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'build', cwd: home, tool_name: 'Bash', tool_input: { command } }) });
 rmSync(home, { recursive: true });
 

@@ -66,9 +66,10 @@ test('a world that throws gives a deny with the cause', async () => {
 test('the parser works on after its wasm aborts', async () => {
   await startTreeSitter();
   for (let round = 0; round < 3; round++) {
-    // The outline never lets this through, so it is given to the parser directly.
-    expect(() => withTree('bash', 'a|'.repeat(30_000), new Budget(60_000), () => 'parsed')).toThrow('ran out of its 128 MB');
-    expect(withTree('bash', 'a|b', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe('pipeline');
+    // The limit on size never lets this through, so it is given to the parser directly.
+    expect(() => withTree('python', 'a;'.repeat(1_500_000), new Budget(60_000), () => 'parsed')).toThrow('ran out of its 128 MB');
+    expect(withTree('python', 'a', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe('expression_statement');
+    expect(withTree('bash', 'x |x ;', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe('pipeline');
   }
 });
 

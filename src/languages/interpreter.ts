@@ -1,6 +1,6 @@
 import { within } from '../limits.ts';
 import type { Code } from '../syntax/code.ts';
-import { remembered } from '../world/facts.ts';
+import { remembered } from '../remembered.ts';
 import type { Runtime } from './runtime.ts';
 import { fieldOf, forEachChoice, kindOf, oneOf, operate, optionsOf, textOf, truthOf, type Of, type Scope, type Value } from './values.ts';
 

@@ -1,6 +1,7 @@
 import type { TrackedEffect } from '../effects.ts';
 import { isKnown } from '../holes.ts';
-import { remembered, type Facts } from '../world/facts.ts';
+import { remembered } from '../remembered.ts';
+import type { Facts } from '../world/facts.ts';
 import { isInside } from '../world/paths.ts';
 import { changedPath, takesTree, type RuleContext } from './rule.ts';
 

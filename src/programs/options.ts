@@ -1,4 +1,4 @@
-import { remembered } from '../world/facts.ts';
+import { remembered } from '../remembered.ts';
 
 interface Option {
   id: string;

@@ -1,5 +1,5 @@
 import type { Call } from '../shell/call.ts';
-import { remembered } from '../world/facts.ts';
+import { remembered } from '../remembered.ts';
 import { hasSubcommand, parseOptions, type Options } from './options.ts';
 import { RESOURCE_OPTIONS, RESOURCE_ROWS, SINGLE_DASH, type ResourceRow } from './resource-rows.ts';
 import { byName } from './table.ts';

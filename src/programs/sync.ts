@@ -2,7 +2,7 @@ import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
 import type { Node } from '../world/disk.ts';
-import { remembered } from '../world/facts.ts';
+import { remembered } from '../remembered.ts';
 import { childOf } from '../world/paths.ts';
 import { Pattern } from '../world/pattern.ts';
 import { Stream } from '../world/stream.ts';

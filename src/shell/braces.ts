@@ -36,7 +36,7 @@ function readGroup(tokens: Token[], open: number, budget: Budget): { choices: To
   const choices: Token[][] = [[]];
   for (let at = open + 1, depth = 0; at < tokens.length; at++) {
     const token = tokens[at]!;
-    budget.spend('text');
+    budget.spend('text', 8);
     if (token === '}' && depth === 0) {
       const [only] = choices[0]!;
       const sequence = choices.length === 1 && at === open + 2 && typeof only === 'string' ? expandSequence(only) : undefined;

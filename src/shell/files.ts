@@ -3,7 +3,7 @@ import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
 import { isBlockDevice, isPrecious, secretKind } from '../world/file-kinds.ts';
 import type { Loss } from '../world/loss.ts';
-import { childOf, isInside, nameOf, parentOf } from '../world/paths.ts';
+import { childOf, isInside, isTooLong, nameOf, parentOf } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import type { State } from './state.ts';
 import { locate, targetsOf, type Target } from './targets.ts';
@@ -113,7 +113,7 @@ export class Files {
 
   /** Makes a file, folder or link if nothing is there. */
   create(argument: string, node: Node, withParents = false): boolean {
-    if (argument === '') return false;
+    if (argument === '' || isTooLong(this.state.absolute(argument))) return false;
     const target: Target = this.locate(argument, node.type !== 'link');
     if (target.node || HARMLESS_DEVICES.test(target.path)) return false;
     if (!target.path.startsWith('/')) return this.report({ ...target, certainty: 'unknown' }, { kind: 'create', folder: node.type === 'directory' }), false;

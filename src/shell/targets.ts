@@ -3,6 +3,7 @@ import { fillHoles, firstHole, HOLE, isKnown } from '../holes.ts';
 import { LimitError } from '../limits.ts';
 import type { Place } from '../world/disk.ts';
 import { glob } from '../world/glob.ts';
+import { isTooLong } from '../world/paths.ts';
 import { escapePattern } from '../world/pattern.ts';
 import type { State } from './state.ts';
 
@@ -42,8 +43,8 @@ function whenEmpty(state: State, argument: string, follow: boolean): Target[] {
  * `dist/$name` may be anything in dist. With no such folder it may be anything at all.
  */
 export function targetsOf(state: State, argument: string, use: { follow: boolean; removes: boolean }): Target[] {
-  if (argument === '') return [];
   const absolute = state.absolute(argument);
+  if (argument === '' || isTooLong(absolute)) return [];
   if (isKnown(absolute)) return [locate(state, argument, use.follow)];
   const empty = use.removes ? whenEmpty(state, argument, use.follow) : [];
   if (!absolute.startsWith('/') || /\/\.\.(?:\/|$)/.test(absolute.slice(firstHole(absolute)))) return [...empty, { path: absolute, certainty: 'unknown' }];

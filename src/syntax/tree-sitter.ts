@@ -19,8 +19,15 @@ let started: Promise<void> | undefined;
 
 const compile = (file: string): object => new WebAssembly.Module(readFileSync(`${PACKAGE_ROOT}/${file}`));
 
+/** Emscripten turns its options into the module, so `_malloc` and `_free` appear here. */
+let runtime: { _malloc(bytes: number): number; _free(address: number): void };
+/** Clearing up after the heap has run out takes memory too, so some is held back for that. */
+let reserve = 0;
+const RESERVE_BYTES = 16 * 2 ** 20;
+
 export function startTreeSitter(): Promise<void> {
-  return (started ??= Parser.init({
+  if (started) return started;
+  runtime = {
     // Left alone, the parser's heap grows to 2 GB on hostile input.
     wasmMemory: new WebAssembly.Memory({ initial: 32 * PAGES_PER_MEGABYTE, maximum: 128 * PAGES_PER_MEGABYTE }),
     printErr: () => {},
@@ -28,7 +35,15 @@ export function startTreeSitter(): Promise<void> {
       const module = compile('dist/web-tree-sitter.wasm');
       done(new WebAssembly.Instance(module, imports), module);
     },
-  } as never));
+  } as never;
+  return (started = Parser.init(runtime as never).then(() => void (reserve = runtime._malloc(RESERVE_BYTES))));
+}
+
+/** Frees what a cancelled or aborted parse still holds, so that the next one starts clean. */
+function recover(parser: Parser): void {
+  runtime._free(reserve);
+  parser.reset();
+  reserve = runtime._malloc(RESERVE_BYTES);
 }
 
 function parserFor(grammar: Grammar): Parser {
@@ -41,7 +56,8 @@ function parserFor(grammar: Grammar): Parser {
 }
 
 const CHUNK = 2048;
-const OPERATIONS_PER_STEP = 10;
+/** Recovering from an error is far slower than parsing. */
+const STEPS_IN_RECOVERY = 100;
 
 /** Parses `text` and lends the tree to `read`. A tree with errors is never read, as recovery drops code. */
 export function withTree<T>(grammar: Grammar, text: string, budget: Budget, read: (tree: Tree) => T): T {
@@ -51,7 +67,7 @@ export function withTree<T>(grammar: Grammar, text: string, budget: Budget, read
   // An exception must not unwind through the parser, so a reached limit cancels it and is thrown afterwards.
   const progressCallback = (progress: { hasError: boolean }): boolean => {
     try {
-      budget.spend('steps', progress.hasError ? OPERATIONS_PER_STEP * 10 : 1);
+      budget.spend('steps', progress.hasError ? STEPS_IN_RECOVERY : 1);
     } catch (error) {
       stopped = error;
     }
@@ -63,8 +79,7 @@ export function withTree<T>(grammar: Grammar, text: string, budget: Budget, read
     if (tree.rootNode.hasError) throw new Unreadable(`this is not valid ${grammar}`);
     return read(tree);
   } catch (error) {
-    // Frees what a cancelled or aborted parse still holds, so the next one starts clean.
-    if (!tree) parser.reset();
+    if (!tree) recover(parser);
     throw error instanceof WebAssembly.RuntimeError ? new Unreadable(`the ${grammar} parser ran out of its 128 MB`) : error;
   } finally {
     tree?.delete();

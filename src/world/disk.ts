@@ -2,7 +2,7 @@ import { HOLE } from '../holes.ts';
 import { LIMITS } from '../limits.ts';
 import type { Facts } from './facts.ts';
 import type { GitChanges } from './git-changes.ts';
-import { ancestry, childOf, nameOf, parentOf } from './paths.ts';
+import { ancestry, childOf, isTooLong, nameOf, parentOf } from './paths.ts';
 import { Stream } from './stream.ts';
 import type { EntryType } from './world.ts';
 
@@ -98,6 +98,7 @@ export class Disk {
 
   /** Resolves a path as the kernel does: `..` goes up from where a link led, and a final slash follows a link. */
   resolve(absolute: string, followLast = true): Place {
+    if (isTooLong(absolute)) return { path: absolute, unreachable: true };
     const pending = absolute.split('/').toReversed();
     const trail: Place[] = [{ path: '/', node: this.root }];
     let unreachable = false;
@@ -105,6 +106,7 @@ export class Disk {
     this.facts.budget.spend('text', absolute.length);
     for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
       const here = trail.at(-1)!;
+      this.facts.budget.spend('text', here.path.length >> 2);
       if (here.node?.type !== 'directory' && (name !== '' || here.node)) unreachable = true;
       if (name === '..' && trail.length > 1) trail.pop();
       if (name === '' || name === '.' || name === '..') continue;

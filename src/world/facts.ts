@@ -1,15 +1,11 @@
 import { LIMITS, type Budget } from '../limits.ts';
+import { remembered } from '../remembered.ts';
 import { ancestry, childOf } from './paths.ts';
 import { Repository } from './repository.ts';
 import type { Entry, Stat, World } from './world.ts';
 
 /** These would show the guard's own process, not the command's. */
 const OWN_STREAMS = /^\/dev\/(?:std(?:in|out|err)|fd\/.*)$/;
-
-export function remembered<K, V>(cache: Map<K, V>, key: K, find: () => V): V {
-  if (!cache.has(key)) cache.set(key, find());
-  return cache.get(key)!;
-}
 
 /** The world as one check sees it: each fact is fetched once, counted, and forgotten when the check ends. */
 export class Facts {

@@ -3,6 +3,9 @@ export function isInside(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 }
 
+/** The system takes at most 4,096 bytes, and a working folder may add as many again. */
+export const isTooLong = (absolute: string): boolean => absolute.length > 8192;
+
 export const childOf = (folder: string, name: string): string => (folder.endsWith('/') ? folder + name : `${folder}/${name}`);
 
 export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/')) || '/';

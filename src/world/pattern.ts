@@ -90,7 +90,7 @@ export class Pattern {
     for (const piece of pieces) {
       if (reached.length === 0) break;
       reached = this.step(piece, text, reached);
-      this.budget.spend('text', reached.length + 1);
+      this.budget.spend('text', reached.length * 2 + 1);
     }
     return reached;
   }

@@ -1,6 +1,8 @@
 import { normalize, resolve } from 'node:path/posix';
 import { LIMITS } from '../limits.ts';
 import type { Facts } from './facts.ts';
+import { remembered } from '../remembered.ts';
+import { isOutputFolder, isToolFolder } from './file-kinds.ts';
 import { ancestry, below, childOf, isInside, parentOf } from './paths.ts';
 import type { GitQuery } from './world.ts';
 
@@ -21,7 +23,7 @@ export interface Change {
   stagedOnly?: { object: string; mode: string };
 }
 
-/** Asking about one top-level folder is quick in a large repository; past a few, one question about all is quicker. */
+/** Asking about one folder is quick in a large repository; past a few, one question about all is quicker. */
 const NARROW_QUERIES = 3;
 const MAX_HIDDEN_FILES = 200;
 
@@ -31,6 +33,7 @@ const records = (output: string | undefined, separator = '\0'): string[] => (out
 export class Repository {
   private readonly answers = new Map<string, string | undefined>();
   private readonly scopes = new Map<string, Map<string, Change> | undefined>();
+  private readonly hidden = new Map<string, Change[]>();
   private settings?: [string, string][];
   readonly gitDirectory: string;
 
@@ -86,20 +89,27 @@ export class Repository {
   }
 
   /** The changes at, below or around `path`; nothing if git cannot tell. */
-  changesAt(path: string): Change[] | undefined {
-    const top = path === this.root ? '' : below(path, this.root).split('/')[0]!;
-    const scope = this.scopes.has(top) || (this.scopes.size < NARROW_QUERIES && !this.scopes.has('')) ? top : '';
-    if (!this.scopes.has(scope)) {
-      const changes = this.status(['--untracked-files=normal', '--ignored=matching'], scope);
-      this.scopes.set(scope, changes && new Map([...changes, ...this.hiddenEdits(scope)].map((change) => [change.path, change])));
-    }
-    const changes = this.scopes.get(scope);
+  changesAt(path: string, withHidden = true): Change[] | undefined {
+    const wanted = this.scopeFor(path);
+    const scope = [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ?? (this.scopes.size < NARROW_QUERIES ? wanted : '');
+    const changes = remembered(this.scopes, scope, () => {
+      const listed = this.status(['--untracked-files=normal', '--ignored=matching'], scope);
+      return listed && new Map(listed.map((change) => [change.path, change]));
+    });
     if (!changes) return undefined;
     // An ignored path inside an untracked folder is listed by itself, so the nearest entry is the true one.
     const around = ancestry(path).map((folder) => changes.get(folder)).find(Boolean);
-    if (this.facts.stat(path)?.type !== 'directory') return around ? [around] : [];
-    this.facts.budget.spend('text', changes.size);
-    return [...(around ? [around] : []), ...[...changes.values()].filter((change) => change.path !== path && isInside(change.path, path))];
+    const inside = this.facts.stat(path)?.type === 'directory' ? [...changes.values()] : [];
+    this.facts.budget.spend('text', inside.length);
+    const hidden = withHidden && !around ? this.hiddenEdits(scope) : [];
+    return [...(around ? [around] : []), ...[...inside, ...hidden].filter((change) => change !== around && isInside(change.path, path))];
+  }
+
+  /** A file's folder serves its neighbours too. An output folder is asked about whole, since it matters whether all of it is untracked. */
+  private scopeFor(path: string): string {
+    const names = below(path, this.root).split('/');
+    const output = names.findIndex((name) => isToolFolder(name) || isOutputFolder(name, true));
+    return names.slice(0, output >= 0 ? output + 1 : names.length > 1 && this.facts.stat(path)?.type !== 'directory' ? -1 : undefined).join('/');
   }
 
   /** Changes to tracked files only, which spares git the search for new ones. */
@@ -117,8 +127,14 @@ export class Repository {
 
   /** Edits that `git status` does not show, because the file is marked assume-unchanged or skip-worktree. */
   hiddenEdits(scope = ''): Change[] {
-    const marked = (this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? '').match(/(?<=^|\0)[a-zS] [^\0\n]+/g) ?? [];
-    const present = marked.slice(0, MAX_HIDDEN_FILES).map((record) => record.slice(2)).filter((path) => this.facts.stat(childOf(this.root, path))?.type === 'file');
+    return remembered(this.hidden, scope, () => this.findHiddenEdits(scope));
+  }
+
+  private findHiddenEdits(scope: string): Change[] {
+    const marked = `\0${this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? ''}`.match(/\0[a-zS] [^\0]+/g) ?? [];
+    // A sparse checkout marks thousands of files that are not there, which their folder shows more cheaply.
+    const isThere = (path: string): boolean => this.facts.stat(parentOf(path)) !== undefined && this.facts.stat(path)?.type === 'file';
+    const present = marked.map((record) => record.slice(3)).filter((path) => isThere(childOf(this.root, path))).slice(0, MAX_HIDDEN_FILES);
     if (present.length === 0) return [];
     const actual = this.lines(['hash-object', '--no-filters', '--', ...present]);
     const indexed = this.lines(['rev-parse', ...present.map((path) => `:0:${path}`)]);

@@ -1,5 +1,6 @@
 import type { Disk, Node } from './disk.ts';
-import { remembered, type Facts } from './facts.ts';
+import { remembered } from '../remembered.ts';
+import type { Facts } from './facts.ts';
 import { isDatabase, isOutputFolder, isPrecious, isRegenerableFile, isToolFolder } from './file-kinds.ts';
 import type { Loss } from './loss.ts';
 import { below, childOf, isInside, nameOf, parentOf } from './paths.ts';

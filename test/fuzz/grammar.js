@@ -96,7 +96,7 @@ function statement(depth) {
     [3, t`${fc.oneof(condition, condition, inner)} ${pick('&&', '&&', '&&', '||')} ${inner}`],
     [2, t`if ${condition}; then ${list}\nelse ${list}\nfi`],
     [2, t`for v in ${path} ${value}; do ${list}\ndone`],
-    [1, t`for ((i = 0; i < 2; i++)); do ${list}\n${pick('', 'break', 'continue')}\ndone`],
+    [1, t`for ((n${pick(depth)} = 0; n${pick(depth)} < 2; n${pick(depth)}++)); do i=$n${pick(depth)}; ${list}\n${pick('', 'break', 'continue')}\ndone`],
     [1, t`printf '%s\\n' ${value} ${value} | while read -r w; do ${list}\ndone`],
     [1, t`case $v in ${pick('src*', '*.*', 'd*')}) ${list}\n${pick(';;', ';&')} *) ${list}\n;; esac`],
     [3, fc.oneof(t`( ${list}\n)`, t`{ ${list}\n}`, t`: "$( ${list}\n)"`, t`true | { ${list}\n}`)],

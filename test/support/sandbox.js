@@ -10,12 +10,12 @@ export const SANDBOX_HOME = '/home/dev';
  * Runs a Node script where it can write only to throwaway memory, and reach nothing but its own loopback.
  * If the sandbox cannot start, this fails: there is no way round it.
  */
-export function runSealed(script, args, { readable = [], bwrap = [] } = {}) {
+export function runSealed(script, args, { bwrap = [] } = {}) {
   const node = realpathSync(process.execPath);
   const result = spawnSync('bwrap', [
     '--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL', '--die-with-parent', '--new-session',
     '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--tmpfs', '/run', '--tmpfs', '/tmp', '--tmpfs', '/home', '--dir', SANDBOX_HOME,
-    ...[ROOT, dirname(dirname(node)), ...readable].flatMap((path) => ['--ro-bind', path, path]), ...bwrap,
+    ...[ROOT, dirname(dirname(node))].flatMap((path) => ['--ro-bind', path, path]), ...bwrap,
     '--clearenv', '--setenv', 'HOME', SANDBOX_HOME, '--setenv', 'PATH', `${dirname(node)}:/usr/bin:/bin`, '--setenv', 'LOOKFIRST_SEALED', '1',
     '--chdir', '/', node, '--max-semi-space-size=1', script, ...args,
   ], { stdio: ['ignore', 'inherit', 'inherit'] });

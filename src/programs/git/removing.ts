@@ -28,7 +28,7 @@ function cleaner(git: Git, options: Options): (path: string, entry: string, igno
 function cleanFiles(git: Git, options: Options): Loss[] {
   const { state, analysis } = git.call;
   const { repository, changes } = git;
-  const entries = repository!.changesAt(repository!.root)?.filter((change) => change.state !== 'tracked');
+  const entries = repository!.changesAt(repository!.root, false)?.filter((change) => change.state !== 'tracked');
   if (!entries) throw new NoAnswer();
   const takes = cleaner(git, options);
   const saved = (path: string): boolean => Boolean(changes.index.get(path)) || changes.committed.has(path);

@@ -1,13 +1,15 @@
 import { HOLE } from '../../holes.ts';
 import type { Node } from '../../world/disk.ts';
 import type { Loss } from '../../world/loss.ts';
+import { below } from '../../world/paths.ts';
 import { Stream } from '../../world/stream.ts';
 import { NoAnswer, type Git } from './context.ts';
 import type { Selection } from './pathspec.ts';
 
 /** The text of a file that git has just checked out. */
 const COMMITTED_TEXT = new Stream(HOLE.unknown);
-export const checkedOut = (): Node => ({ type: 'file', content: COMMITTED_TEXT });
+const MAX_NAMED = 50;
+const checkedOut = (): Node => ({ type: 'file', content: COMMITTED_TEXT });
 
 /** A path that differs from the last commit, as things stand at this point in the command. */
 export interface WorkFile {
@@ -32,11 +34,14 @@ export function workFiles(git: Git, selects: Selection, withHidden = false): Wor
   const { repository, changes, call } = git;
   const { disk } = call.state;
   const { unsaved } = call.analysis.around;
-  const listed = repository!.trackedChanges();
+  const listed = repository!.trackedChanges(selects.scope);
   if (!listed) throw new NoAnswer();
-  const onDisk = new Map([...listed, ...(withHidden ? repository!.hiddenEdits() : [])].map((change) => [change.path, change]));
+  const onDisk = new Map([...listed, ...(withHidden ? repository!.hiddenEdits(selects.scope) : [])].map((change) => [change.path, change]));
   const touched = new Set(disk.touched(repository!.root).filter((path) => !path.includes('/.git/')));
-  const tracked = touched.size > 0 ? repository!.paths(['ls-files', '-z']) : [];
+  // Of a file that git has listed or put back, it is known already that it is tracked.
+  const doubtful = [...touched].filter((path) => !onDisk.has(path) && disk.at(path)?.content !== COMMITTED_TEXT);
+  const named = doubtful.length > MAX_NAMED ? [] : ['--', ...doubtful.map((path) => `:(literal)${below(path, repository!.root)}`)];
+  const tracked = doubtful.length > 0 ? repository!.paths(['ls-files', '-z', ...named]) : [];
   // Removing a folder touches every tracked file in it.
   const gone = new Set(tracked.filter((path) => isBelowAny(path, touched)));
   const inIndex = new Set(tracked);

@@ -2,7 +2,7 @@ import { HOLE, isKnown } from '../../holes.ts';
 import type { Call } from '../../shell/call.ts';
 import { both, not } from '../../shell/conditions.ts';
 import type { Status } from '../../shell/state.ts';
-import { remembered } from '../../world/facts.ts';
+import { remembered } from '../../remembered.ts';
 import { nameOf } from '../../world/paths.ts';
 import { program } from '../table.ts';
 import { argumentsOf, MakeText, stemOf, wordsOf } from './make-text.ts';
