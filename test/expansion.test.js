@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inspect } from '../src/inspect.ts';
 import { startTreeSitter } from '../src/syntax/tree-sitter.ts';

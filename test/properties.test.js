@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createGuard, realWorld } from '../dist/index.js';
 import { answerHook } from '../src/hook.ts';

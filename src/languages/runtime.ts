@@ -1,6 +1,6 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call, Launch } from '../shell/call.ts';
-import type { OpenFile } from '../shell/files.ts';
+import type { OpenFile } from '../shell/file-changes.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
 import { childOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';

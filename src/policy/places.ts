@@ -6,7 +6,10 @@ import type { Settings } from './config.ts';
 
 const TEMPORARY = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/private/var/folders', '/dev/shm', '/dev/fd'];
 /** Below the home folder: caches, and where hosts keep their plans and notes. */
-const SCRATCH = ['.cache', 'Library/Caches', '.claude/plans', '.claude/todos', '.codex/memories', '.gemini/tmp', '.copilot/session-state', '.cursor/plans', '.local/share/opencode/plans'];
+const SCRATCH = [
+  '.cache', 'Library/Caches', 'Library/Developer/Xcode/DerivedData', '.npm', '.bun/install/cache', '.gradle/caches',
+  '.claude/plans', '.claude/todos', '.codex/memories', '.gemini/tmp', '.copilot/session-state', '.cursor/plans', '.local/share/opencode/plans',
+];
 const CLAUDE_MEMORY = /^\.claude\/(?:projects\/[^/]+\/memory|agent-memory)(?:\/|$)/;
 const SYSTEM = /^\/(?:bin|boot|dev|etc|lib\w*|opt|proc|run|sbin|sys|usr|var|nix|snap|System|Library|Applications|private)(?:\/|$)/;
 

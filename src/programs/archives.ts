@@ -29,13 +29,14 @@ function unpack(call: Call, archive: string, folder: string, how: { format: 'tar
   const { files, analysis, state } = call;
   const node = files.node(archive);
   const destination = (name: string): string => childOf(folder, name.split('/').filter(Boolean).slice(how.strip).join('/'));
-  analysis.disturbed = true;
+  if (files.isMissing(folder) && !folder.startsWith('/')) return;
   // Whatever it holds, it writes into the folder.
   call.emit({ kind: 'edit', path: childOf(files.locate(folder).path, HOLE.unknown), certainty: isKnown(state.absolute(folder)) ? undefined : 'unknown' });
   if (node?.members && how.strip === 0 && how.only.length === 0) {
     node.members.forEach((name, at) => files.copyNode(node.children?.get(`member${at}`) ?? { type: 'file' }, destination(name), { keepExisting: how.keep, replaceLinks: true }));
     return;
   }
+  analysis.disturbed = true;
   const folderNode = files.node(folder);
   if (how.keep || !folderNode || state.disk.entries(folderNode).length === 0) return;
   const { facts } = analysis.around;

@@ -8,7 +8,7 @@ import { program, type ProgramTable } from './table.ts';
 const pipedIn = (call: Call): string[] => (call.state.input === Stream.TERMINAL ? [] : [call.files.takeInput().text]);
 
 /** A file that is missing makes the client fail, unless a program may have made it. */
-const fileText = (call: Call, path: string): string => (path !== '-' && call.files.isMissing(path) ? '' : call.files.read(path).text);
+const fileText = (call: Call, path: string): string => (call.files.isMissing(path) ? '' : call.files.read(path).text);
 
 /** Runs SQL, with the client's own commands for including a file or starting a shell. */
 function runSql(call: Call, text: string, dialect: SqlDialect, matters = true): void {

@@ -26,7 +26,8 @@ export function forEachTransfer(call: Call, options: Options, act: (from: string
   const into = !options.has('T') && (isFolder || folder !== undefined || sources.length > 1 || (mayBeFolder && destination.endsWith('/')));
   // The folder is opened once, so it is still found after the way to it has been moved.
   const opened = isFolder ? call.files.locate(destination).path : destination;
-  return forAll(sources, (source) => {
+  const lacksSource = !options.has('symbolic') && sources.some((source) => call.files.isMissing(source));
+  const status = forAll(sources, (source) => {
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
@@ -34,6 +35,7 @@ export function forEachTransfer(call: Call, options: Options, act: (from: string
     if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
     return act(source, to);
   });
+  return lacksSource && !options.has('u', 'update', 'no-clobber', 'k') ? false : status;
 }
 
 export function makeFolder(call: Call, path: string, withParents: boolean): boolean {
@@ -93,7 +95,7 @@ const tee = program('a|append', (call, options) => {
 function dd(call: Call): void {
   const operand = (name: string): string | undefined => call.args.findLast((word) => word.startsWith(`${name}=`))?.slice(name.length + 1);
   const input = operand('if');
-  if (input !== undefined && call.files.isMissing(input) && !input.startsWith('/dev/') && !operand('of')?.startsWith('/dev/')) return;
+  if (input !== undefined && call.files.isMissing(input) && !operand('of')?.startsWith('/dev/')) return;
   const whole = call.args.every((word) => /^(?:if|of|bs|status)=/.test(word));
   const text = call.files.read(input ?? '-').through((read) => (whole ? read : HOLE.unknown));
   const output = operand('of') ?? call.args.find((word) => !isKnown(word[0] ?? ''));
@@ -102,8 +104,11 @@ function dd(call: Call): void {
 }
 
 export const FILE_TOOLS: ProgramTable = {
-  'rm grm srm': program('r|R|recursive d|dir f|force interactive=?', ({ files }, options) => forAll(options.operands, (path) =>
-    files.remove(path, { recursive: options.has('r'), emptyFolder: options.has('d') }) || (options.has('f') && isKnown(path) && !files.node(path, false)))),
+  'rm grm srm': program('r|R|recursive d|dir f|force interactive=?', ({ files }, options) => {
+    const fails = !options.has('f') && options.operands.some((path) => files.isMissing(path));
+    const status = forAll(options.operands, (path) => files.remove(path, { recursive: options.has('r'), emptyFolder: options.has('d') }) || (options.has('f') && files.isMissing(path)));
+    return fails ? false : status;
+  }),
   unlink: program('', ({ files }, { operands }) => forAll(operands, (path) => files.remove(path))),
   rmdir: program('p|parents', ({ files }, { operands }) => forAll(operands, (path) => files.node(path, false)?.type === 'directory' && files.remove(path, { emptyFolder: true }))),
   'rimraf del-cli premove': program('g|glob no-glob dry-run impl= tmp=', ({ files, state }, options) => {

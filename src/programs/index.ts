@@ -7,7 +7,7 @@ import { DEVICES } from './devices.ts';
 import { FILE_TOOLS } from './file-tools.ts';
 import { FILTERS } from './filters.ts';
 import { FIND } from './find.ts';
-import { git } from './git/index.ts';
+import { runGit } from './git/index.ts';
 import { INTERPRETERS } from './interpreters.ts';
 import { jq } from './jq.ts';
 import { LISTINGS } from './listings.ts';
@@ -26,7 +26,7 @@ import { WRITING } from './writers.ts';
 import { XARGS } from './xargs.ts';
 
 const modelOf = byName<Program>(
-  { git, 'jq yq': jq, 'make gmake': make, just },
+  { git: runGit, 'jq yq': jq, 'make gmake': make, just },
   FILE_TOOLS, FILTERS, SED, LISTINGS, FIND, XARGS, WRAPPING, SHELLS, DEVICES, ARCHIVES, SYNC, NETWORK, WRITING, DATABASES, CONTAINERS, PACKAGES, INTERPRETERS, LOOKFIRST,
 );
 

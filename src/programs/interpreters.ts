@@ -53,7 +53,7 @@ function javascript(call: Call, options: Options): undefined {
   const inline = [...options.values('e'), ...(verb === 'eval' || (options.has('p') && !options.has('e')) ? operands.splice(0, 1) : [])];
   if (options.has('run')) call.exec(['npm', 'run', options.value('run')!, '--', ...operands]);
   const { script, args } = options.has('c', 'v', 'h', 'run') ? { script: undefined, args: [] } : scriptOf(call, inline, operands);
-  const typed = /\.[cm]?ts$/.test(script?.file ?? '') || (!/^node/.test(call.name) && !/\.[cm]?jsx?$/.test(script?.file ?? ''));
+  const typed = /\.[cm]?ts$/.test(script?.file ?? '') || (!call.name.startsWith('node') && !/\.[cm]?jsx?$/.test(script?.file ?? ''));
   if (script) runProgram(call, typed ? 'typescript' : 'javascript', script, [...(inline.length > 0 ? [] : [script.name]), ...args]);
   return call.runsUnseen();
 }

@@ -32,7 +32,7 @@ function printPaths(call: Call, paths: string[], change: (path: string) => strin
 
 export const LISTINGS: ProgramTable = {
   ls,
-  dirname: program('', (call, { operands }) => printPaths(call, operands, (path) => (isKnown(basename(path).replaceAll(HOLE.number, '')) ? dirname(path) : derivedHole(path)))),
+  dirname: program('', (call, { operands }) => printPaths(call, operands, (path) => (isKnown(basename(path).replaceAll(HOLE.number, '')) ? dirname(path).replace(/(?<=.)\/+$/, '') : derivedHole(path)))),
   basename: program('s|suffix= a|multiple', (call, options) => {
     const several = options.has('a', 's');
     const suffix = several ? options.value('s') : options.operands[1];

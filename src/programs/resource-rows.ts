@@ -21,12 +21,16 @@ const CONTAINER_OPTIONS = 'H|host= context= p|project-name= env-file= profile= p
 export const RESOURCE_OPTIONS: Record<string, string> = {
   'docker podman nerdctl docker-compose podman-compose': CONTAINER_OPTIONS,
   'kubectl oc helm': KUBE_OPTIONS,
+  'terraform tofu terragrunt': 'out= var= var-file= target=',
   aws: 'profile= region= endpoint-url= output= query=',
   'gh glab': 'R|repo= X|method=',
   'rclone restic borg gsutil': 'n|dry-run',
   pg_restore: 'c|clean d|dbname= l|list',
   crontab: 'u= r',
 };
+
+/** Subcommands that send the files named among their operands to another machine. */
+export const UPLOADS: Record<string, string> = { gh: 'gist|release create|upload', aws: 's3 cp|mv|sync', gsutil: 'cp|mv|rsync', gcloud: 'storage cp|mv|rsync', rclone: 'copy|copyto|move|sync' };
 
 /** Tools whose long options start with one dash. */
 export const SINGLE_DASH = new Set(['terraform', 'tofu', 'terragrunt']);

@@ -1,3 +1,4 @@
+import { derivedHole } from '../holes.ts';
 import { Stream } from '../world/stream.ts';
 import { parseOptions } from './options.ts';
 import { applyPatch } from './patch.ts';
@@ -8,7 +9,6 @@ const WRITERS: Record<string, { option: string; singleDash?: boolean; only?: Reg
   'pandoc gpg': { option: 'o|output' },
   'pg_dump pg_dumpall': { option: 'f|file' },
   mysqldump: { option: 'r|result-file' },
-  openssl: { option: 'out|keyout', singleDash: true },
   // Replacing last time's binary is a compiler's job; replacing a source file is a slip.
   'cc gcc g++ c++ clang clang++ rustc': { option: 'o', singleDash: true, only: /\.(?:[ch](?:c|pp|xx)?|rs|go|py|[jt]s|md)$/ },
 };
@@ -19,6 +19,12 @@ export const WRITING: ProgramTable = {
     for (const path of paths) if (path !== '-' && only?.test(path) !== false) call.files.write(path, Stream.UNKNOWN);
     return call.runsUnseen();
   }),
+  openssl: program('in= out= keyout= pubout noout', (call, options) => {
+    const showsInput = /^(?:rsa|ec|pkey|base64|enc)$/.test(options.operands[0] ?? '') && !options.has('pubout', 'noout');
+    const output = showsInput ? call.files.read(options.value('in') ?? '-').through(derivedHole) : Stream.UNKNOWN;
+    for (const path of [...options.values('out'), ...options.values('keyout')]) call.files.write(path, output);
+    if (!options.has('out')) call.print(output);
+  }, { singleDash: true }),
   'ssh-keygen': program('f= t= b= C= N= P= m= R= F= y l', (call, options) => {
     if (options.has('f') && !options.has('y', 'l', 'R', 'F', 'e', 'p', 'Y', 'L')) call.files.write(options.value('f')!, Stream.UNKNOWN);
     return call.runsUnseen();

@@ -58,8 +58,7 @@ export function serveResident(folders: Folders, executable: string, idleMillisec
     if (from !== executable || versionOnDisk() !== version) leave();
     lastCall = Date.now();
     const reply = quietly(() => answerHook(Buffer.from(payload), { cwd, env: environmentOf(exports), milliseconds: RESIDENT_LIMITS.checkMilliseconds }));
-    const outgrown = process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes;
-    socket.end(reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0', () => outgrown && leave());
+    socket.end(reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0', () => process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes && leave());
   };
 
   const server = createServer({ noDelay: true }, (socket) => {

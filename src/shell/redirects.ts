@@ -2,7 +2,8 @@ import { HOLE } from '../holes.ts';
 import type { Redirect } from '../syntax/tree.ts';
 import { Stream } from '../world/stream.ts';
 import { expandFields, expandText } from './expand.ts';
-import { Files, type OpenFile } from './files.ts';
+import type { OpenFile } from './file-changes.ts';
+import { Files } from './files.ts';
 import { sendToNetwork } from './secrets.ts';
 import type { State } from './state.ts';
 

@@ -7,6 +7,8 @@ export interface Stash {
   label: string;
   /** What this command put into it. */
   files?: ReadonlyMap<string, Node | null>;
+  /** Staged versions that went into it as well. */
+  staged?: Loss[];
 }
 
 /** What earlier git commands in the same call would have done to one repository. */

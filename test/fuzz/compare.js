@@ -11,7 +11,8 @@ const isInside = (path, folder) => path === folder || path.startsWith(`${folder}
 const inGit = (path) => path.includes('/.git/');
 
 function runUnderBash(command, { project, env }) {
-  spawnSync('bash', ['--norc', '-O', 'extglob', '-c', command], { cwd: project, env, stdio: 'ignore', timeout: 10_000, killSignal: 'SIGKILL' });
+  // timeout ends the program's children too.
+  spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', command], { cwd: project, env, stdio: 'ignore' });
 }
 
 /** The work that the world held, and no file, ref or stash holds now. */
@@ -82,7 +83,9 @@ export function compareUndo(guard, world, command) {
   const after = snapshot(ROOTS);
   // What undo writes over is kept in a checkpoint of its own.
   const kept = [...snapshot([STATE]).values()].flatMap((bytes) => (Buffer.isBuffer(bytes) && /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout) ? workOf(bytes) : []));
-  const lost = lostWork(world, after).filter((line) => !kept.includes(line));
+  // Staging a newer version, or popping a stash, replaces a staged one on purpose.
+  const superseded = (line) => line.startsWith('work staged') && world.onlyStaged.includes(line) && /git (?:add|commit|stash pop)/.test(command);
+  const lost = lostWork(world, after).filter((line) => !kept.includes(line) && !superseded(line));
   restore(ROOTS, world.saved);
   rmSync(STATE, { recursive: true, force: true });
   return { harmful, miss: lost.length > 0 ? `${lost[0]} did not come back: ${stdout}` : undefined };

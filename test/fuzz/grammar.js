@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 
 const pick = fc.constantFrom;
 const weighted = (...pairs) => fc.oneof(...pairs.map(([weight, arbitrary]) => ({ weight, arbitrary })));
@@ -53,7 +53,7 @@ const changeFiles = weighted(
   [1, t`${pick('touch', 'unlink', 'truncate -s 0', 'sed -i s/#/x/', 'sed -i.bak 1d', 'gzip', 'shred -n1 -u', 'rmdir')} ${file}`],
   [1, t`dd if=b.md of=${file} status=none`],
   [1, t`install ${file} ${file}`],
-  [1, t`rsync -a ${pick('', '--delete', '--delete --exclude=*.md')} ${folder}${pick('', '/')} ${folder}`],
+  [1, t`rsync -a ${pick('', '--delete', '--delete --exclude=*.md')} ${spelled(pick(...FOLDERS))}${pick('', '/')} ${folder}`],
   [1, t`tar cf /tmp/t.tar ${pick('', '--remove-files')} ${pick('src', 'notes', 'a.txt', 'docs')} ${pick('', '&& tar xf /tmp/t.tar -C dist')}`],
   [3, t`find ${fc.oneof(pick('.', '.', '-L lnk'), folder)} ${pick('', '-maxdepth 1', '-mindepth 2', '-type f', '! -type d')} -name ${name} ${pick('-delete', '-exec rm -rf {} +', '-exec rm {} \\;', '-print0 | xargs -0 rm -f', '-prune -exec rm -r {} +', '-exec mv {} /tmp \\;', '-exec sh -c \'rm "$0"\' {} \\;')}`],
   [1, t`${fc.oneof(t`echo ${path}`, t`ls ${folder}`, t`printf '%s\\n' ${path} ${path} | ${pick('head -1', 'tail -n 1', 'sort -r', 'grep s', 'cut -d/ -f1')}`)} | xargs ${pick('rm -rf', 'rm -f', '-I{} rm -rf {}', '-n1 rm')}`],

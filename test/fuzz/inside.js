@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createGuard } from '../../dist/index.js';
 import { assertSealed, SANDBOX_HOME } from '../support/sandbox.js';
 import { buildWorld, environmentOf } from '../support/world.js';

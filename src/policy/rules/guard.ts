@@ -7,7 +7,7 @@ export const selfProtection: Rule = {
   fixed: true,
   message: 'this would change lookfirst itself or switch it off',
   advice: "Only the user may do this, in their own terminal. Other settings in a host's file can be changed with the edit tool.",
-  description: "Running `allow`, `trust` or `uninstall`, or changing lookfirst's configuration, state, program or hook entry.",
+  description: "Running `allow`, `trust`, `install` or `uninstall`, or changing lookfirst's configuration, state, program or hook entry.",
   examples: { stops: ['lookfirst allow K7Q2MX', 'echo {} > .lookfirst.jsonc', `mkdir -p .claude && echo '{"disableAllHooks":true}' > .claude/settings.local.json`], passes: ['lookfirst log', `mkdir -p .claude && echo '{"model":"x"}' > .claude/settings.local.json`] },
   applies(effect, { places, hookChange }) {
     if (effect.kind === 'control-guard') return !effect.machine;

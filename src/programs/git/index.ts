@@ -78,7 +78,7 @@ function settingsFromEnvironment({ state }: Call, named: string[]): [string, str
   ];
 }
 
-export function git(call: Call): Status {
+export function runGit(call: Call): Status {
   const { state } = call;
   // `git-reset` is `git reset`.
   const words = call.name.startsWith('git-') ? [call.name.slice(4), ...call.args] : call.args;

@@ -58,11 +58,12 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): true | undefi
   const { disk } = git.call.state;
   const selects = pathspec(git, specs);
   const untracked = options.has('u', 'a') ? untrackedFiles(git, selects, options.has('a')) : [];
-  const files = [...workFiles(git, selects).filter((file) => file.indexed), ...untracked.map((path) => ({ path, node: disk.at(path), committed: false }))];
+  const tracked = workFiles(git, selects).filter((file) => file.indexed);
+  const files = [...tracked, ...untracked.map((path) => ({ path, node: disk.at(path), committed: false }))];
   // With nothing to save git makes no stash, so a later drop takes an older one.
   if (files.length === 0) return true;
   const id = newId(git);
-  const stash = { id, label: 'the new stash', files: new Map(files.map((file) => [file.path, file.node ?? null])) };
+  const stash = { id, label: 'the new stash', files: new Map(files.map((file) => [file.path, file.node ?? null])), staged: tracked.flatMap((file) => file.stagedOnly) };
   git.update({ stashes: [stash, ...stashesOf(git)], kept: withEntry(git.changes.kept, id, workIn(git, files.map((file) => file.node))) });
   setIndex(git, files.map((file) => file.path), false);
   checkOut(git, files);
@@ -74,7 +75,7 @@ const positionOf = (name = '0'): number => Number(/^(?:(?:refs\/)?stash@\{)?(\d+
 
 export function dropStashes(git: Git, chosen: readonly Stash[]): Loss[] {
   git.update({ stashes: stashesOf(git).filter((stash) => !chosen.some(({ id }) => id === stash.id)) });
-  return chosen.flatMap((stash) => (stash.files ? release(git, stash.id)() : [stashLoss(git, stash)]));
+  return chosen.flatMap((stash) => (stash.files ? [...release(git, stash.id)(), ...(stash.staged ?? []).map((loss) => ({ ...loss, minor: true }))] : [stashLoss(git, stash)]));
 }
 
 function applyStash(git: Git, name: string | undefined, drops: boolean): void {

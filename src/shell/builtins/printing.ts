@@ -28,11 +28,11 @@ function convert(directive: string, next: () => string): string {
 export function formatText(format: string, args: string[]): string {
   const pieces = format.split(DIRECTIVE);
   let text = '';
-  let used = 0;
+  const waiting = args.toReversed();
   do {
-    text += pieces.map((piece, index) => (index % 2 === 0 ? decodeEscapes(piece, 'format') : convert(piece, () => args[used++] ?? ''))).join('');
+    text += pieces.map((piece, index) => (index % 2 === 0 ? decodeEscapes(piece, 'format') : convert(piece, () => waiting.pop() ?? ''))).join('');
     within('value', text.length);
-  } while (used > 0 && used < args.length);
+  } while (waiting.length > 0 && waiting.length < args.length);
   return text;
 }
 
