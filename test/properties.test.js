@@ -1,23 +1,16 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createGuard, realWorld } from '../dist/index.js';
+import { createGuard } from '../dist/index.js';
 import { answerHook } from '../src/hook.ts';
 import { startTreeSitter } from '../src/syntax/tree-sitter.ts';
 import { CORPUS, movedTo } from './support/corpus.js';
+import { fixedWorld } from './support/fixed-world.js';
 import { buildWorld } from './support/world.js';
 
 const { home, project, env } = buildWorld();
 await startTreeSitter();
 
-// This world never changes, so git need not be asked the same thing thousands of times.
-const real = realWorld(env);
-const answers = new Map();
-function git(query) {
-  const key = JSON.stringify([query.gitDirectory, query.workTree, query.args, query.input]);
-  if (!answers.has(key)) answers.set(key, real.git(query));
-  return answers.get(key);
-}
-const guard = await createGuard({ env, world: { ...real, git } });
+const guard = await createGuard({ env, world: fixedWorld(env) });
 const verdictOf = (command) => guard.check({ command, cwd: project }).verdict;
 
 const settings = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns, includeErrorInReport: true });

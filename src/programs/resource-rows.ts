@@ -38,6 +38,7 @@ export const SINGLE_DASH = new Set(['terraform', 'tofu', 'terragrunt']);
 const CONTAINERS = 'docker podman nerdctl';
 const TERRAFORM = 'terraform tofu terragrunt';
 
+// prettier-ignore
 export const RESOURCE_ROWS: ResourceRow[] = [
   { tool: 'dropdb', command: '*', destroys: 'a database', examples: ['app', '--help'] },
   { tool: 'mysqladmin', command: 'drop', destroys: 'a database', examples: ['-u root drop app', 'status'] },

@@ -68,9 +68,10 @@ function applySed(commands: SedCommand[], extended: boolean, text: string): stri
 }
 
 function sed(call: Call): void {
+  const { files } = call;
   // BSD sed takes the backup suffix as the next word, usually an empty one.
   const args = call.args.filter((word, at, all) => !(/^-[a-zA-Z]*i$/.test(all[at - 1] ?? '') && /^(?:\.\w+)?$/.test(word) && at < all.length - 2));
-  const options = parseOptions(args, 'e|expression= f|file= i|I|in-place=? n|quiet|silent E|r|regexp-extended l=');
+  const options = parseOptions(args, 'e|expression= f|file= i|I|in-place=? n|quiet|silent E|r|regexp-extended l= follow-symlinks');
   const paths = [...options.operands];
   const scripts = options.has('e', 'f') ? [...options.values('e'), ...options.values('f').map((file) => call.files.read(file).text)] : paths.splice(0, 1);
   const commands = parseSed(scripts.join('\n'));
@@ -81,8 +82,13 @@ function sed(call: Call): void {
   const change = (text: string): string => (options.has('n', 'z') ? derivedHole(text) : applySed(commands, options.has('E'), text));
   if (!options.has('i')) return call.print(readAll(call, paths).through(change));
   for (const path of paths) {
-    if (options.value('i')) call.files.copy(path, path + options.value('i'), {});
-    if (call.files.node(path) || !isKnown(call.state.absolute(path))) call.files.edit(path, change);
+    const node = files.node(path);
+    const isLink = files.node(path, false)?.type === 'link' && !options.has('follow-symlinks');
+    if (node?.type === 'directory' || (!node && isKnown(call.state.absolute(path)))) continue;
+    if (options.value('i')) files.copy(path, path + options.value('i'), { follow: !isLink, replaceLinks: true });
+    // sed puts a new file in place of a link, and leaves the link's target as it was.
+    if (isLink) files.putOver(path, { type: 'file', content: files.read(path).through(change) }, false);
+    else files.edit(path, change);
   }
 }
 

@@ -63,6 +63,8 @@ export class Analysis {
   readonly discovered = new Set<string>();
   /** Work trees that the call itself adds to the project. */
   readonly newWorktrees: string[] = [];
+  /** Work trees in which git has added and removed files, and so perhaps folders. */
+  readonly checkedOut = new Set<string>();
   readonly activeFunctions: { key: string; parallelDepth: number; forks: number }[] = [];
   location: Location;
   /** A program that we cannot see into has run, so files may have come or gone. */

@@ -14,19 +14,16 @@ export class Files extends FileChanges {
       if (known && (!source.node || source.unreachable)) return false;
       const destination = this.locate(to, false);
       if (HARMLESS_DEVICES.test(destination.path)) return this.remove(source.path, { recursive: true });
-      if (source.node && !source.certainty && (this.cannotRename(from) || this.refusesMove(source, destination, to))) return false;
+      if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
       if (!source.node || source.certainty) return this.putOver(to, { type: 'file' }, false);
-      // If the destination's folder is only perhaps there, the source only perhaps leaves.
-      this.state.disk.put(source.path, destination.unreachable ? { ...source.node, doubtful: true } : null);
+      // The destination's folder may only perhaps be there. And by way of `link/`, Linux moves only across file systems.
+      const sure = !destination.unreachable && !this.isThroughLink(from);
+      const node = sure ? source.node : { ...source.node, doubtful: true };
+      this.state.disk.put(source.path, sure ? null : node);
       // The way to the destination may have led through what is being moved.
-      return this.putOver(isKnown(destination.path) ? destination.path : to, source.node, false);
+      return this.putOver(isKnown(destination.path) ? destination.path : to, node, false) && sure;
     });
-  }
-
-  /** Linux does not rename a folder by way of `link/`, though macOS does. */
-  private cannotRename(from: string): boolean {
-    return this.isThroughLink(from) && this.state.analysis.around.platform !== 'darwin';
   }
 
   private refusesMove(source: Place, destination: Place, spelled: string): boolean {
@@ -66,13 +63,15 @@ export class Files extends FileChanges {
       if (HARMLESS_DEVICES.test(target.path) || this.writesDevice(target) || (old?.type === 'directory' && target.certainty)) return false;
       const content = node.type === 'file' ? this.state.disk.contentOf(node) : Stream.UNKNOWN;
       const rewrite = old && this.rewriteBy(node, old);
-      const placed = target.unreachable ? { ...node, doubtful: true } : old && rewrite && node.origin === undefined ? { ...node, origin: old.origin } : node;
+      // GNU cp does not write through a link that leads nowhere.
+      const mayFail = target.unreachable || (!old && this.node(argument, false)?.type === 'link');
+      const placed = mayFail ? { ...node, doubtful: true } : old && rewrite && node.origin === undefined ? { ...node, origin: old.origin } : node;
       const happens = succeeds && !this.isUnreachable(target);
       if (old && happens) this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(target, placed, rewrite !== undefined) });
       else this.report(target, { kind: target.certainty === 'unknown' ? 'overwrite' : 'create', content });
       if (!old && happens && !target.certainty) this.state.disk.place(target.path, placed);
       if (old?.hardLinkTo && follow && happens) this.write(old.hardLinkTo, content);
-      return happens;
+      return happens && !mayFail;
     });
   }
 

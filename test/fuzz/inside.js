@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { createGuard } from '../../dist/index.js';
+import { fixedWorld } from '../support/fixed-world.js';
 import { assertSealed, SANDBOX_HOME } from '../support/sandbox.js';
-import { buildWorld, environmentOf } from '../support/world.js';
+import { buildWorld } from '../support/world.js';
 import { compare, compareUndo, ROOTS } from './compare.js';
 import * as grammar from './grammar.js';
 import { emptyFolders, snapshot, workInGit, workOf } from './snapshot.js';
@@ -13,7 +14,6 @@ const ENOUGH_FOR_SHARES = 1000;
 
 assertSealed();
 const { seed, programs, seconds, undo, 'shrink-stops': shrinkStops } = JSON.parse(process.argv[2]);
-const guard = await createGuard({ env: environmentOf(SANDBOX_HOME) });
 const deadline = Date.now() + seconds * 1000;
 const totals = { seed, programs: 0, harmful: 0, misses: 0, falseStops: 0, unknownOnly: 0 };
 
@@ -30,6 +30,7 @@ function makeWorld(spec) {
 for (let round = 0; totals.programs < programs && Date.now() < deadline; round++) {
   const roundSeed = (seed * 1_000_003 + round) % 2 ** 31;
   const world = makeWorld(fc.sample(grammar.world, { seed: roundSeed, numRuns: 1, unbiased: true })[0]);
+  const guard = await createGuard({ env: world.env, world: fixedWorld(world.env) });
   let shrinking = false;
   let lastMiss;
   const outcome = fc.check(fc.property(grammar.program, (command) => {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path/posix';
 import { firstHole, HOLE, isKnown } from '../../holes.ts';
-import { childOf } from '../../world/paths.ts';
+import { childOf, isInside } from '../../world/paths.ts';
 import type { Call } from '../call.ts';
 import { finish } from '../run.ts';
 import type { State } from '../state.ts';
@@ -13,6 +13,9 @@ function enter(state: State, path: string): State[] {
   return finish(state, true);
 }
 
+const gitMayHaveRemoved = (path: string, { analysis, cwd }: State): boolean =>
+  !isInside(cwd, path) && [...analysis.checkedOut].some((root) => path !== root && isInside(path, root));
+
 /** The paths on which `cd` succeeds or fails. A failed `cd` leaves the next command in the old folder. */
 function changeDirectory({ state, analysis, files }: Call, argument: string, physical: boolean): State[] {
   if (argument === '') return finish(state, true);
@@ -24,8 +27,9 @@ function changeDirectory({ state, analysis, files }: Call, argument: string, phy
   const logical = !physical && (files.isFolder(resolve(absolute)) || !real.node) ? resolve(absolute) : real.path;
   const place = files.locate(logical);
   const { node } = place;
-  if (node?.type === 'directory' && !node.doubtful && !real.unreachable) return enter(state, logical);
-  if (isKnown(absolute) && !node?.doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine))) return finish(state, false);
+  const doubtful = node?.doubtful || (node?.origin !== undefined && gitMayHaveRemoved(place.path, state));
+  if (node?.type === 'directory' && !doubtful && !real.unreachable) return enter(state, logical);
+  if (isKnown(absolute) && !doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine))) return finish(state, false);
   const failed = finish(state.fork(), false);
   if (!node && isKnown(absolute)) state.disk.put(place.path, { type: 'directory', opaque: true });
   return [...failed, ...enter(state, logical)];
