@@ -17,7 +17,7 @@ export function forEachTransfer(call: Call, options: Options, act: (from: string
   const sources = [...options.operands];
   const folder = options.value('t');
   const destination = folder ?? sources.pop();
-  if (destination === undefined) return undefined;
+  if (destination === undefined || (options.has('T') && sources.length > 1)) return undefined;
   // One unknown word may be both the source and the destination.
   if (sources.length === 0 && !isKnown(destination)) sources.push(destination);
   const isFolder = call.files.node(destination, followLast)?.type === 'directory';

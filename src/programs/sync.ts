@@ -68,7 +68,7 @@ function receiveUnknown({ files, state }: Call, to: string, deletes: boolean): v
 function copyHere(call: Call, options: Options, sources: string[], destination: string, recursive: boolean): void {
   const { files } = call;
   const isRsync = call.name === 'rsync';
-  const into = files.isFolder(destination) || destination.endsWith('/') || sources.length > 1 || (isRsync && files.isFolder(sources[0]!));
+  const into = files.isFolder(destination) || destination.endsWith('/') || sources.length > 1 || (isRsync && files.node(sources[0]!, false)?.type === 'directory');
   const known: [string, Node][] = [];
   for (const source of sources) {
     // For rsync, a final slash means the folder's contents.
