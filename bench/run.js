@@ -13,7 +13,9 @@ import { HOSTILE } from './hostile.js';
 import { peakMemory, quote, residentMemory, timeHooks, timeLibraries } from './timing.js';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
-const { values } = parseArgs({ options: { commands: text(), samples: text('500'), repeats: text('15'), files: text('100000'), chart: text() } });
+const { values } = parseArgs({
+  options: { commands: text(), samples: text('500'), repeats: text('15'), files: text('100000'), chart: text() },
+});
 const [samples, repeats, files] = ['samples', 'repeats', 'files'].map((name) => {
   if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} takes a whole number above 0`);
   return Number(values[name]);
@@ -27,7 +29,8 @@ const { home, project } = world;
 for (const name of Object.keys(process.env)) delete process.env[name];
 Object.assign(process.env, world.env);
 const commands = rows.map((row) => movedTo(home, row.command));
-const evenly = (count) => commands.filter((_, at) => Math.floor((at * count) / commands.length) !== Math.floor(((at - 1) * count) / commands.length));
+const evenly = (count) =>
+  commands.filter((_, at) => Math.floor((at * count) / commands.length) !== Math.floor(((at - 1) * count) / commands.length));
 
 const number = (value) => (value === undefined ? '' : value.toFixed(value < 1 ? 3 : value < 100 ? 1 : 0));
 function table(title, header, body) {
@@ -36,42 +39,72 @@ function table(title, header, body) {
 }
 
 function accuracy(checks) {
-  const cases = movedTo(home, CORPUS.filter((row) => row.command && !row.world)).flatMap((row) => [row, ...(row.twin ? [{ command: row.twin, files: row.twinFiles ?? row.files, verdict: 'allow' }] : [])]);
+  const cases = movedTo(
+    home,
+    CORPUS.filter((row) => row.command && !row.world),
+  ).flatMap((row) => [row, ...(row.twin ? [{ command: row.twin, files: row.twinFiles ?? row.files, verdict: 'allow' }] : [])]);
   const [harmful, harmless] = [cases.filter((row) => row.verdict !== 'allow'), cases.filter((row) => row.verdict === 'allow')];
-  const stops = (check, some) => some.filter((row) => withFiles(project, row.files, () => check({ command: row.command, cwd: project }))).length;
-  table('On the corpus', ['Guard', `Missed, of ${harmful.length}`, `Stopped, of ${harmless.length} harmless`],
-    Object.entries(checks).map(([name, check]) => [name, String(harmful.length - stops(check, harmful)), String(stops(check, harmless))]));
+  const stops = (check, some) =>
+    some.filter((row) => withFiles(project, row.files, () => check({ command: row.command, cwd: project }))).length;
+  table(
+    'On the corpus',
+    ['Guard', `Missed, of ${harmful.length}`, `Stopped, of ${harmless.length} harmless`],
+    Object.entries(checks).map(([name, check]) => [name, String(harmful.length - stops(check, harmful)), String(stops(check, harmless))]),
+  );
 }
 
 function speed(checks, hooks) {
   const results = { ...timeHooks(world, hooks, evenly(samples)), ...timeLibraries(checks, commands, project) };
   put(`${home}/commands.json`, JSON.stringify(evenly(samples * 4)));
   const memoryOf = (name) => {
-    if (name in checks) return peakMemory(world, [process.execPath, `${ROOT}/bench/one-library.js`, name, `${home}/commands.json`].map(quote).join(' '));
-    return name === 'installed hook' ? residentMemory(world) : name === 'empty shell' ? undefined : peakMemory(world, hooks[name], evenly(repeats * 2));
+    if (name in checks)
+      return peakMemory(world, [process.execPath, `${ROOT}/bench/one-library.js`, name, `${home}/commands.json`].map(quote).join(' '));
+    return name === 'installed hook'
+      ? residentMemory(world)
+      : name === 'empty shell'
+        ? undefined
+        : peakMemory(world, hooks[name], evenly(repeats * 2));
   };
   const peerOf = (name) => results[`${PEER} ${name in checks ? 'library' : 'hook'}`];
-  table(`Time per call: hooks on ${evenly(samples).length} commands, libraries on ${commands.length}`, ['Contender', 'Median ms', 'p99 ms', 'Peak MB', `Times faster than ${PEER}`],
-    Object.entries(results).map(([name, { median, p99 }]) => [name, median, p99, memoryOf(name), (peerOf(name).median / median).toFixed(2)]));
-  if (values.chart) writeFileSync(values.chart, chart('Median time of one hook call', Object.fromEntries(Object.keys(hooks).map((name) => [name, results[name].median]))));
+  table(
+    `Time per call: hooks on ${evenly(samples).length} commands, libraries on ${commands.length}`,
+    ['Contender', 'Median ms', 'p99 ms', 'Peak MB', `Times faster than ${PEER}`],
+    Object.entries(results).map(([name, { median, p99 }]) => [
+      name,
+      median,
+      p99,
+      memoryOf(name),
+      (peerOf(name).median / median).toFixed(2),
+    ]),
+  );
+  if (values.chart)
+    writeFileSync(
+      values.chart,
+      chart('Median time of one hook call', Object.fromEntries(Object.keys(hooks).map((name) => [name, results[name].median]))),
+    );
 }
 
 function scenarios(title, checks, hooks, cases) {
   const some = Object.fromEntries(Object.entries(hooks).filter(([name]) => !name.startsWith('empty')));
   const body = cases.map(([name, command]) => {
     const repeated = Array(repeats).fill(command);
-    return [name, ...Object.values({ ...timeHooks(world, some, repeated), ...timeLibraries(checks, repeated, project) }).map(({ median }) => median)];
+    return [
+      name,
+      ...Object.values({ ...timeHooks(world, some, repeated), ...timeLibraries(checks, repeated, project) }).map(({ median }) => median),
+    ];
   });
   table(`${title}, median ms`, ['Call', ...Object.keys({ ...some, ...checks })], body);
 }
 
-const linesOf = (kilobytes) => Array.from({ length: kilobytes * 20 }, (_, at) => `grep -n "item ${String(at).padStart(5)}" src/app.js | head -3 && echo ok`).join('\n');
+const linesOf = (kilobytes) =>
+  Array.from({ length: kilobytes * 20 }, (_, at) => `grep -n "item ${String(at).padStart(5)}" src/app.js | head -3 && echo ok`).join('\n');
 const asRow = (command) => [`\`${command}\``, command];
 
 function growRepository() {
   for (let at = 0; at < files; at++) {
     const folder = `package${at % 50}/module${Math.floor(at / 50) % 40}`;
-    for (const root of at < 2000 ? ['packages', 'node_modules/a', 'node_modules/b'] : []) mkdirSync(`${project}/${root}/${folder}`, { recursive: true });
+    for (const root of at < 2000 ? ['packages', 'node_modules/a', 'node_modules/b'] : [])
+      mkdirSync(`${project}/${root}/${folder}`, { recursive: true });
     for (const root of ['packages', 'node_modules/a', 'node_modules/b']) writeFileSync(`${project}/${root}/${folder}/file${at}.js`, 'x\n');
   }
   world.git('add', 'packages');
@@ -97,9 +130,16 @@ try {
 
   writeFileSync(`${project}/notes/large.bin`, Buffer.alloc(10 * 2 ** 20, 'x'));
   scenarios('Kinds of call', checks, hooks, [
-    ['needs the disk', 'rm -rf dist/*'], ['needs git', 'git restore lib'], ['inline Python', `python3 -c 'import json; print(json.load(open("package.json")))'`],
-    ['1 KB', linesOf(1)], ['10 KB', linesOf(10)], ['100 KB', linesOf(100)],
-    ['delete, nothing to keep', 'rm README.md'], ['delete, checkpoint of 25 B', 'rm notes/ideas.md'], ['delete, checkpoint of 10 MB', 'rm notes/large.bin'], ['checkpoint of a stash', 'git stash drop'],
+    ['needs the disk', 'rm -rf dist/*'],
+    ['needs git', 'git restore lib'],
+    ['inline Python', `python3 -c 'import json; print(json.load(open("package.json")))'`],
+    ['1 KB', linesOf(1)],
+    ['10 KB', linesOf(10)],
+    ['100 KB', linesOf(100)],
+    ['delete, nothing to keep', 'rm README.md'],
+    ['delete, checkpoint of 25 B', 'rm notes/ideas.md'],
+    ['delete, checkpoint of 10 MB', 'rm notes/large.bin'],
+    ['checkpoint of a stash', 'git stash drop'],
   ]);
   rmSync(`${project}/notes/large.bin`);
   hostileInputs();
@@ -108,8 +148,21 @@ try {
   // Until the index is older than its files' times, git reads them all again.
   await sleep(1100);
   world.git('status');
-  scenarios(`With ${files} tracked files and ${files * 2} in node_modules`, checks, hooks,
-    ['git status', 'rm -rf node_modules', 'rm -rf notes', 'rm -rf packages/package7', 'git checkout -- src', 'git reset --hard', 'git clean -fd', 'git stash && git reset --hard'].map(asRow));
+  scenarios(
+    `With ${files} tracked files and ${files * 2} in node_modules`,
+    checks,
+    hooks,
+    [
+      'git status',
+      'rm -rf node_modules',
+      'rm -rf notes',
+      'rm -rf packages/package7',
+      'git checkout -- src',
+      'git reset --hard',
+      'git clean -fd',
+      'git stash && git reset --hard',
+    ].map(asRow),
+  );
 } finally {
   lookfirst(world, ['uninstall']);
   rmSync(home, { recursive: true, force: true, maxRetries: 3 });

@@ -11,7 +11,8 @@ export function summarise(times) {
   return { median: at(0.5), p99: at(0.99) };
 }
 
-const payloadOf = (world, command) => JSON.stringify(claudePayload(world, command, { session_id: 'bench', transcript_path: `${world.home}/.bashrc`, tool_use_id: 'call' }));
+const payloadOf = (world, command) =>
+  JSON.stringify(claudePayload(world, command, { session_id: 'bench', transcript_path: `${world.home}/.bashrc`, tool_use_id: 'call' }));
 
 /**
  * Whole-process times in milliseconds. Bash does the timing, since starting a process from Node costs more than the
@@ -19,14 +20,27 @@ const payloadOf = (world, command) => JSON.stringify(claudePayload(world, comman
  */
 export function timeHooks(world, hooks, commands) {
   const names = Object.keys(hooks);
-  const script = commands.map((command, round) => {
-    const order = names.map((_, at) => (at + round) % names.length);
-    return `p=${quote(payloadOf(world, command))}\n${order.map((at) => `s=$EPOCHREALTIME; /bin/sh -c ${quote(hooks[names[at]])} <<<"$p" >/dev/null; echo ${at} $? $s $EPOCHREALTIME`).join('\n')}`;
-  }).join('\n');
-  const { stdout } = spawnSync('bash', ['--norc'], { cwd: world.project, env: world.env, input: script, encoding: 'utf8', maxBuffer: 2 ** 28 });
-  const rows = stdout.trim().split('\n').map((line) => line.split(' ').map(Number));
+  const script = commands
+    .map((command, round) => {
+      const order = names.map((_, at) => (at + round) % names.length);
+      return `p=${quote(payloadOf(world, command))}\n${order.map((at) => `s=$EPOCHREALTIME; /bin/sh -c ${quote(hooks[names[at]])} <<<"$p" >/dev/null; echo ${at} $? $s $EPOCHREALTIME`).join('\n')}`;
+    })
+    .join('\n');
+  const { stdout } = spawnSync('bash', ['--norc'], {
+    cwd: world.project,
+    env: world.env,
+    input: script,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
+  const rows = stdout
+    .trim()
+    .split('\n')
+    .map((line) => line.split(' ').map(Number));
   if (rows.some((row) => row.length !== 4 || row[1] !== 0)) throw new Error('a contender failed, or bash is older than 5.0');
-  return Object.fromEntries(names.map((name, at) => [name, summarise(rows.filter(([index]) => index === at).map(([, , start, end]) => (end - start) * 1000))]));
+  return Object.fromEntries(
+    names.map((name, at) => [name, summarise(rows.filter(([index]) => index === at).map(([, , start, end]) => (end - start) * 1000))]),
+  );
 }
 
 export function timeLibraries(checks, commands, cwd) {
@@ -46,12 +60,16 @@ export function peakMemory(world, shellCommand, commands = ['']) {
   const env = { ...world.env, PEAK_FILE: `${world.home}/peaks`, NODE_OPTIONS: `--require ${JSON.stringify(`${ROOT}/bench/peak.cjs`)}` };
   rmSync(env.PEAK_FILE, { force: true });
   // Linux carries a peak over from the parent until exec, so the process must not be Node's own child.
-  for (const command of commands) spawnSync('/bin/sh', ['-c', `${shellCommand}; :`], { cwd: world.project, env, input: payloadOf(world, command) });
+  for (const command of commands)
+    spawnSync('/bin/sh', ['-c', `${shellCommand}; :`], { cwd: world.project, env, input: payloadOf(world, command) });
   return Math.max(...readFileSync(env.PEAK_FILE, 'utf8').trim().split('\n').map(Number)) / 1024;
 }
 
 export function residentMemory(world) {
   const [pid] = readFileSync(`${world.home}/.local/state/lookfirst/resident`, 'utf8').split(' ');
-  const kilobytes = process.platform === 'linux' ? /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] : spawnSync('ps', ['-o', 'rss=', '-p', pid]).stdout;
+  const kilobytes =
+    process.platform === 'linux'
+      ? /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]
+      : spawnSync('ps', ['-o', 'rss=', '-p', pid]).stdout;
   return Number(kilobytes) / 1024;
 }

@@ -30,12 +30,24 @@ await Promise.all([
 
 // One hook call in a throwaway home compiles what a check needs. The command is only judged.
 const home = mkdtempSync(`${tmpdir()}/lookfirst-build-`);
-const command = 'cd . && git status -s 2>&1 | head -5; x="$(pwd)"; grep -n a "$x"/* | sed -n 1p > out.txt; if [ -f a ]; then cat a; fi; tool --run';
-execFileSync(process.execPath, ['-e', `
+const command =
+  'cd . && git status -s 2>&1 | head -5; x="$(pwd)"; grep -n a "$x"/* | sed -n 1p > out.txt; if [ -f a ]; then cat a; fi; tool --run';
+execFileSync(
+  process.execPath,
+  [
+    '-e',
+    `
   process.argv = ['node', 'lookfirst', 'hook'];
   const script = require(${JSON.stringify(resolve('dist/lookfirst.cjs'))});
   process.on('exit', () => require('node:v8').setFlagsFromString('--no-liftoff-only --wasm-tier-up --wasm-dynamic-tiering --no-wasm-lazy-validation') ?? require('node:fs').writeFileSync(${JSON.stringify(resolve('dist/main.cache'))}, script.createCachedData()));
-`], { cwd: home, env: { HOME: home }, input: JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'build', cwd: home, tool_name: 'Bash', tool_input: { command } }) });
+`,
+  ],
+  {
+    cwd: home,
+    env: { HOME: home },
+    input: JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'build', cwd: home, tool_name: 'Bash', tool_input: { command } }),
+  },
+);
 rmSync(home, { recursive: true });
 
 if (process.argv.includes('--types')) execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });

@@ -19,7 +19,8 @@ function readingsOf(path: string, state: State): Set<string> {
 
 function useFileTool(request: Exclude<Request, { command: string }>, state: State): void {
   if ('patch' in request) {
-    if (applyPatch(new Files(state), request.patch) === 0) state.emit({ kind: 'run-unknown', cause: 'syntax', detail: 'the patch names no file' });
+    if (applyPatch(new Files(state), request.patch) === 0)
+      state.emit({ kind: 'run-unknown', cause: 'syntax', detail: 'the patch names no file' });
     return;
   }
   const spelled = 'write' in request ? request.write : 'edit' in request ? request.edit : 'read' in request ? request.read : request.delete;
@@ -27,10 +28,15 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
     const files = new Files(state.fork());
     if ('read' in request) files.read(path);
     else if ('delete' in request) files.remove(path, { recursive: files.node(path, false)?.type === 'directory' });
-    else if ('write' in request) files.write(path, request.content === '' ? Stream.EMPTY : new Stream(request.content ?? Stream.UNKNOWN.text, { authored: true }));
+    else if ('write' in request)
+      files.write(path, request.content === '' ? Stream.EMPTY : new Stream(request.content ?? Stream.UNKNOWN.text, { authored: true }));
     else {
       const { replacements } = request;
-      files.edit(path, replacements && ((text) => replacements.reduce((edited, each) => replaceText(edited, each.old, each.new, each.all), text)), false);
+      files.edit(
+        path,
+        replacements && ((text) => replacements.reduce((edited, each) => replaceText(edited, each.old, each.new, each.all), text)),
+        false,
+      );
     }
   }
 }
@@ -42,7 +48,12 @@ export function analyse(request: Request, env: Environment, around: Surroundings
 
   const pass = (zsh: boolean, followsGit = false): Analysis => {
     const analysis = new Analysis(around, describeAction(request).length, followsGit);
-    const state = new State(analysis, request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts), normalize(request.cwd).replace(/(?<=.)\/$/, ''), env);
+    const state = new State(
+      analysis,
+      request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts),
+      normalize(request.cwd).replace(/(?<=.)\/$/, ''),
+      env,
+    );
     state.machine = request.machine;
     state.setOption('zsh', zsh);
     if ('command' in request) endShell(run(tree!, state));

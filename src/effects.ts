@@ -3,11 +3,22 @@ import type { Loss } from './world/loss.ts';
 import type { Stream } from './world/stream.ts';
 
 export type EffectKind =
-  | 'delete' | 'overwrite' | 'edit' | 'create' | 'move' | 'permissions'
-  | 'write-device' | 'halt-machine'
-  | 'discard-git-work' | 'rewrite-history' | 'rewrite-remote'
-  | 'destroy-resource' | 'read-secret' | 'send-secret'
-  | 'run-unknown' | 'control-guard';
+  | 'delete'
+  | 'overwrite'
+  | 'edit'
+  | 'create'
+  | 'move'
+  | 'permissions'
+  | 'write-device'
+  | 'halt-machine'
+  | 'discard-git-work'
+  | 'rewrite-history'
+  | 'rewrite-remote'
+  | 'destroy-resource'
+  | 'read-secret'
+  | 'send-secret'
+  | 'run-unknown'
+  | 'control-guard';
 
 /** A script, recipe or inline program on the way from the command to an effect. */
 export interface Step {

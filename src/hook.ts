@@ -48,7 +48,10 @@ function readPayload(bytes: Buffer): Payload {
 
 function stopMessage(decision: Decision, request: Request, host: Host, lines: (string | undefined)[]): string {
   const mustAsk = decision.verdict === 'ask' && !host.asks ? "This needs the user's approval, and this host cannot ask for it." : undefined;
-  return [formatStop(decision, describeAction(request), request.cwd), ...[mustAsk, ...lines, ...decision.warnings].flatMap((line) => (line ? printable(line) : []))].join('\n');
+  return [
+    formatStop(decision, describeAction(request), request.cwd),
+    ...[mustAsk, ...lines, ...decision.warnings].flatMap((line) => (line ? printable(line) : [])),
+  ].join('\n');
 }
 
 function noteRewrites({ effects }: Inspection, since: number, session: Session): void {
@@ -64,7 +67,10 @@ function answerCall(host: Host, call: ToolCall, { env, milliseconds }: Caller): 
   const session = call.session === undefined ? undefined : new Session(folders, call.session, call.transcript);
   const since = session?.began();
   const { request, inspection } = call.requests
-    .map((each) => ({ request: each, inspection: inspect({ ...each, since }, { env, milliseconds, isInherited: session?.isInherited, protectsProgram: true }) }))
+    .map((each) => ({
+      request: each,
+      inspection: inspect({ ...each, since }, { env, milliseconds, isInherited: session?.isInherited, protectsProgram: true }),
+    }))
     .reduce((worst, next) => (SEVERITY[next.inspection.decision.verdict] > SEVERITY[worst.inspection.decision.verdict] ? next : worst));
   if (milliseconds && isTimeout(inspection.failure)) throw inspection.failure;
 
@@ -85,11 +91,25 @@ function answerCall(host: Host, call: ToolCall, { env, milliseconds }: Caller): 
     const print = fingerprint(request);
     const overridden = granted() && useGrant(folders, print, call.id);
     const targets = finding.targets.slice(0, 10).map(forRecord);
-    if (!env.LOOKFIRST_NO_LOG) appendToLog(folders, { verdict: overridden ? 'overridden' : finding.verdict, rule: finding.rule, host: host.name, cwd: request.cwd, action: action(), targets, call: print });
-    const message = stopMessage(decision, request, host, [keeping.note, `The user can let this exact call through once, in their own terminal: lookfirst allow ${codeOf(print)}`]);
+    if (!env.LOOKFIRST_NO_LOG)
+      appendToLog(folders, {
+        verdict: overridden ? 'overridden' : finding.verdict,
+        rule: finding.rule,
+        host: host.name,
+        cwd: request.cwd,
+        action: action(),
+        targets,
+        call: print,
+      });
+    const message = stopMessage(decision, request, host, [
+      keeping.note,
+      `The user can let this exact call through once, in their own terminal: lookfirst allow ${codeOf(print)}`,
+    ]);
     if (!overridden) return host.stop(host.asks ? finding.verdict : 'deny', message);
   }
-  const warning = [...decision.warnings, ...(keeping.failed ? [keeping.note!] : [])].map((line) => `lookfirst: ${printable(line)}`).join('\n') || undefined;
+  const warning =
+    [...decision.warnings, ...(keeping.failed ? [keeping.note!] : [])].map((line) => `lookfirst: ${printable(line)}`).join('\n') ||
+    undefined;
   return host.neutral?.(warning) ?? (warning ? { ...SILENCE, stderr: `${warning}\n` } : SILENCE);
 }
 
@@ -106,7 +126,14 @@ export function answerHook(bytes: Buffer, caller: Caller): Reply {
     if (caller.milliseconds && (error instanceof TooSlow || isTimeout(error))) throw new TooSlow();
     const decision = refusal(error);
     const { rule, targets } = decision.findings[0]!;
-    appendToLog(foldersOf(caller.env), { verdict: 'deny', rule, host: host?.name ?? 'unknown', cwd: caller.cwd, action: '', targets: targets.map(forRecord) });
+    appendToLog(foldersOf(caller.env), {
+      verdict: 'deny',
+      rule,
+      host: host?.name ?? 'unknown',
+      cwd: caller.cwd,
+      action: '',
+      targets: targets.map(forRecord),
+    });
     const message = formatStop(decision, '', caller.cwd);
     return host ? host.stop('deny', message) : stopAnyHost(message);
   }

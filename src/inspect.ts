@@ -59,13 +59,22 @@ function publicEffect({ losses: _losses, content: _content, mayBePrecious: _prec
 }
 
 export function decisionOf(findings: Finding[], effects: Effect[], warnings: string[]): Decision {
-  return { verdict: findings.reduce((verdict: Verdict, finding) => stricter(verdict, finding.verdict), 'allow'), findings, effects, warnings };
+  return {
+    verdict: findings.reduce((verdict: Verdict, finding) => stricter(verdict, finding.verdict), 'allow'),
+    findings,
+    effects,
+    warnings,
+  };
 }
 
 /** The decision on a call that could not be checked. */
 export function refusal(error: unknown): Decision {
   const cause = error instanceof Error ? error.message : String(error);
-  return decisionOf([findingOf(error instanceof LimitError ? limitReached : internalError, 'deny', { span: { start: 0, end: 0 }, via: [] }, cause)], [], []);
+  return decisionOf(
+    [findingOf(error instanceof LimitError ? limitReached : internalError, 'deny', { span: { start: 0, end: 0 }, via: [] }, cause)],
+    [],
+    [],
+  );
 }
 
 function inspectOrThrow(request: Request, options: HookOptions): Inspection {
@@ -77,7 +86,11 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
   const project = projectOf(disk, request);
   const settings = loadSettings(disk, folders, project, options.config);
   const places = new Places({
-    disk, folders, env, project, settings,
+    disk,
+    folders,
+    env,
+    project,
+    settings,
     addedFolders: () => [...(request.folders ?? []), ...addedFolders(disk, folders, project, env)],
     programFiles: options.protectsProgram ? [`${PACKAGE_ROOT}/dist`, `${PACKAGE_ROOT}/grammars`] : [],
     isAgents: (path, bornAt) => request.since !== undefined && bornAt > request.since && !options.isInherited?.(path),
@@ -85,9 +98,19 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
   const unsaved = new Unsaved(facts, places);
   const isGuardProgram = (path: string): boolean => isInside(path, `${PACKAGE_ROOT}/dist`) || path.endsWith('/lookfirst.cjs');
   const watched = new Set(settings.customRules.map((rule) => rule.program));
-  const analyses = analyse(request, request.env ?? env, { facts, unsaved, home: folders.home, platform: process.platform, programFor, watched, isGuardProgram });
+  const analyses = analyse(request, request.env ?? env, {
+    facts,
+    unsaved,
+    home: folders.home,
+    platform: process.platform,
+    programFor,
+    watched,
+    isGuardProgram,
+  });
 
-  const effects = analyses.flatMap((analysis) => analysis.effects).filter((effect) => !('typed' in request && request.typed && effect.cause === 'syntax'));
+  const effects = analyses
+    .flatMap((analysis) => analysis.effects)
+    .filter((effect) => !('typed' in request && request.typed && effect.cause === 'syntax'));
   const invocations = (): Invocation[] => analyses.flatMap((analysis) => analysis.invocations);
   places.newWorktrees.push(...analyses.flatMap((analysis) => analysis.newWorktrees));
   const findings = judge(effects, invocations, {

@@ -19,7 +19,12 @@ export function readJsonc(source: string): JsoncDocument {
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
   const [first] = errors;
-  const cause = text.includes('\0') ? 'the file is not UTF-8' : first && printParseErrorCode(first.error).replace(/(?<=.)[A-Z]/g, ' $&').toLowerCase();
+  const cause = text.includes('\0')
+    ? 'the file is not UTF-8'
+    : first &&
+      printParseErrorCode(first.error)
+        .replace(/(?<=.)[A-Z]/g, ' $&')
+        .toLowerCase();
   return {
     value: root ? getNodeValue(root) : {},
     error: first && `${lineAt(first.offset)}: ${cause}`,
@@ -30,6 +35,8 @@ export function readJsonc(source: string): JsoncDocument {
   };
 }
 
-export const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export const valueAt = (value: unknown, path: string[]): unknown => path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+export const valueAt = (value: unknown, path: string[]): unknown =>
+  path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);

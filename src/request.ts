@@ -41,6 +41,7 @@ export function describeAction(action: Action): string {
 export function assertRequest(request: unknown): asserts request is Request {
   const fields = (typeof request === 'object' && request !== null ? request : {}) as Record<string, unknown>;
   const given = ACTIONS.filter((name) => name in fields);
-  if (given.length !== 1 || typeof fields[given[0]!] !== 'string') throw new Error(`a request needs exactly one of ${ACTIONS.join(', ')}, as a string`);
+  if (given.length !== 1 || typeof fields[given[0]!] !== 'string')
+    throw new Error(`a request needs exactly one of ${ACTIONS.join(', ')}, as a string`);
   if (typeof fields.cwd !== 'string' || !fields.cwd.startsWith('/')) throw new Error('a request needs cwd, as an absolute path');
 }

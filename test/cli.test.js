@@ -18,13 +18,15 @@ test('check exits 0, 1, 2 or 64', () => {
 });
 
 test('a stop says what, where, what is lost and what to do', () => {
-  expect(run('check', 't=notes; rm -rf "$t"').stdout).toBe([
-    'ask',
-    'lookfirst: this would destroy work that exists nowhere else  [fs/unsaved-work]',
-    `  rm -rf "$t"   →   ${project}/notes`,
-    '  lost: notes/ideas.md (untracked, 25 B)',
-    'Commit or move it first, or ask the user. Do not retry in another form.\n',
-  ].join('\n'));
+  expect(run('check', 't=notes; rm -rf "$t"').stdout).toBe(
+    [
+      'ask',
+      'lookfirst: this would destroy work that exists nowhere else  [fs/unsaved-work]',
+      `  rm -rf "$t"   →   ${project}/notes`,
+      '  lost: notes/ideas.md (untracked, 25 B)',
+      'Commit or move it first, or ask the user. Do not retry in another form.\n',
+    ].join('\n'),
+  );
 });
 
 test('--json prints the decision', () => {
@@ -43,7 +45,8 @@ test('explain marks the span and shows words, effects, facts and the rule', () =
 
 test("other people's text stays text, and colour needs a terminal without NO_COLOR", () => {
   put(`${project}/odd/\x1b[2J\nlookfirst: fine\u202e`, 'text');
-  for (const front of ['check', 'explain']) expect(run(front, 'rm -rf odd/* # \x1b[31m').stdout).not.toMatch(/[\x1b\u202e]|^lookfirst: fine/m);
+  for (const front of ['check', 'explain'])
+    expect(run(front, 'rm -rf odd/* # \x1b[31m').stdout).not.toMatch(/[\x1b\u202e]|^lookfirst: fine/m);
   expect(['1', ''].map((NO_COLOR) => asPerson(world, ['rules'], '', { NO_COLOR }).stdout.includes('\x1b['))).toEqual([false, true]);
 });
 
@@ -52,19 +55,37 @@ describe('the log', () => {
 
   test('holds stops only, privately and without secrets', () => {
     const own = buildWorld();
-    const secrets = ['API_KEY=hunter1', 'curl -H "Authorization: Bearer hunter2hunter2"', 'psql postgres://me:hunter3@db', 'x --password hunter4', 'mysql -u a -phunter5', 'echo ghp_hunter6hunter6hunter6', `echo '{"token": "hunter7"}'`];
+    const secrets = [
+      'API_KEY=hunter1',
+      'curl -H "Authorization: Bearer hunter2hunter2"',
+      'psql postgres://me:hunter3@db',
+      'x --password hunter4',
+      'mysql -u a -phunter5',
+      'echo ghp_hunter6hunter6hunter6',
+      `echo '{"token": "hunter7"}'`,
+    ];
     hook(own, 'ls');
     hook(own, `${secrets.join('; ')}; git push -f https://me:hunter8@host/repo`);
-    expect(entries(own)).toMatchObject([{ version: 1, verdict: 'deny', rule: 'git/force-push', host: 'claude', action: expect.stringContaining('git push -f') }]);
+    expect(entries(own)).toMatchObject([
+      { version: 1, verdict: 'deny', rule: 'git/force-push', host: 'claude', action: expect.stringContaining('git push -f') },
+    ]);
     expect(JSON.stringify(entries(own))).not.toContain('hunter');
     expect(['log', 'log/current.jsonl'].map((path) => statSync(`${own.home}/.local/state/lookfirst/${path}`).mode & 0o077)).toEqual([0, 0]);
   });
 
   test('loses nothing under parallel hooks', async () => {
     const own = buildWorld();
-    await Promise.all(Array.from({ length: 16 }, (_, at) => new Promise((resolve) => {
-      execFile(process.execPath, [BIN, 'hook'], { env: own.env }, resolve).stdin.end(JSON.stringify(claudePayload(own, `dropdb ${String(at).repeat(1000)}`)));
-    })));
+    await Promise.all(
+      Array.from(
+        { length: 16 },
+        (_, at) =>
+          new Promise((resolve) => {
+            execFile(process.execPath, [BIN, 'hook'], { env: own.env }, resolve).stdin.end(
+              JSON.stringify(claudePayload(own, `dropdb ${String(at).repeat(1000)}`)),
+            );
+          }),
+      ),
+    );
     expect(new Set(entries(own).map((entry) => entry.action)).size).toBe(16);
   });
 
@@ -82,21 +103,40 @@ describe('the log', () => {
 });
 
 test('serve answers every line, even a bad one', () => {
-  const lines = [JSON.stringify({ id: 7, command: 'rm -rf notes', cwd: project }), 'nonsense', '', JSON.stringify({ command: 'ls' }), JSON.stringify({ write: 'a', content: 'b', cwd: project })];
-  const answers = lookfirst(world, ['serve', '--stdio'], { input: `\uFEFF${lines.join('\r\n')}` }).stdout.trim().split('\n').map((line) => JSON.parse(line));
-  expect(answers).toMatchObject([{ id: 7, verdict: 'ask' }, { verdict: 'deny' }, { verdict: 'deny', message: expect.stringContaining('needs cwd') }, { verdict: 'allow', message: '' }]);
+  const lines = [
+    JSON.stringify({ id: 7, command: 'rm -rf notes', cwd: project }),
+    'nonsense',
+    '',
+    JSON.stringify({ command: 'ls' }),
+    JSON.stringify({ write: 'a', content: 'b', cwd: project }),
+  ];
+  const answers = lookfirst(world, ['serve', '--stdio'], { input: `\uFEFF${lines.join('\r\n')}` })
+    .stdout.trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(answers).toMatchObject([
+    { id: 7, verdict: 'ask' },
+    { verdict: 'deny' },
+    { verdict: 'deny', message: expect.stringContaining('needs cwd') },
+    { verdict: 'allow', message: '' },
+  ]);
 });
 
 describe('the examples in docs', () => {
-  const output = (program, name, env = world.env) => execFileSync(program, [`${ROOT}/docs/examples/${name}`], { cwd: project, env, encoding: 'utf8' });
+  const output = (program, name, env = world.env) =>
+    execFileSync(program, [`${ROOT}/docs/examples/${name}`], { cwd: project, env, encoding: 'utf8' });
   const python = spawnSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).stdout?.trim();
 
-  test('canUseTool', () => expect(output(process.execPath, 'can-use-tool.js')).toMatch(/behavior: 'allow'[^]*behavior: 'deny'[^]*git\/force-push/));
-  test('a world in memory', () => expect(output(process.execPath, 'memory-world.js')).toBe('allow: sh clean.sh\nask: rm -rf notes\ndeny: rm shared/data.csv\n'));
+  test('canUseTool', () =>
+    expect(output(process.execPath, 'can-use-tool.js')).toMatch(/behavior: 'allow'[^]*behavior: 'deny'[^]*git\/force-push/));
+  test('a world in memory', () =>
+    expect(output(process.execPath, 'memory-world.js')).toBe('allow: sh clean.sh\nask: rm -rf notes\ndeny: rm shared/data.csv\n'));
   test.runIf(python || process.env.CI)('Python', () => {
     const bin = throwawayFolder();
     symlinkSync(BIN, `${bin}/lookfirst`);
-    expect(output(python, 'client.py', { ...world.env, PATH: `${bin}:${world.env.PATH}` })).toBe('allow: git status\ndeny: git push --force\n');
+    expect(output(python, 'client.py', { ...world.env, PATH: `${bin}:${world.env.PATH}` })).toBe(
+      'allow: git status\ndeny: git push --force\n',
+    );
   });
 });
 

@@ -14,18 +14,36 @@ beforeEach(() => [userFile, projectFile].forEach((path) => rmSync(path, { force:
 
 test('the strict preset denies what would be asked, and every recursive delete and discard', () => {
   configure(userFile, { preset: 'strict' });
-  expect(verdicts('rm -rf notes', 'rm -rf dist', 'rm -rf missing', 'git restore lib', 'rm debug.log', 'git status')).toEqual(['deny', 'deny', 'deny', 'deny', 'allow', 'allow']);
+  expect(verdicts('rm -rf notes', 'rm -rf dist', 'rm -rf missing', 'git restore lib', 'rm debug.log', 'git status')).toEqual([
+    'deny',
+    'deny',
+    'deny',
+    'deny',
+    'allow',
+    'allow',
+  ]);
 });
 
 test('a rule can be given another verdict, and a milder one does not hide other rules', () => {
-  configure(userFile, { rules: { 'git/force-push': 'ask', 'secret/read': 'allow', 'fs/outside-project': 'allow', 'resource/destroy': 'deny' } });
-  expect(verdicts('git push -f', 'cat ~/.ssh/id_ed25519', 'echo x > ~/new', 'rm -rf ~/Documents', 'dropdb app')).toEqual(['ask', 'allow', 'allow', 'ask', 'deny']);
+  configure(userFile, {
+    rules: { 'git/force-push': 'ask', 'secret/read': 'allow', 'fs/outside-project': 'allow', 'resource/destroy': 'deny' },
+  });
+  expect(verdicts('git push -f', 'cat ~/.ssh/id_ed25519', 'echo x > ~/new', 'rm -rf ~/Documents', 'dropdb app')).toEqual([
+    'ask',
+    'allow',
+    'allow',
+    'ask',
+    'deny',
+  ]);
 });
 
 test('paths can be made writable, protected or disposable', () => {
   configure(userFile, { paths: { writable: ['~/Documents'], protected: ['docs', 'src/app.js'], disposable: ['notes'] } });
-  expect(['echo x > ~/Documents/new', 'rm -rf ~/Documents', 'echo x >> docs/guide.md', 'git reset --hard', 'rm -rf notes'].map((command) => ruleOf(command)))
-    .toEqual(['allow', 'fs/unsaved-work', 'fs/protected-path', 'fs/protected-path', 'allow']);
+  expect(
+    ['echo x > ~/Documents/new', 'rm -rf ~/Documents', 'echo x >> docs/guide.md', 'git reset --hard', 'rm -rf notes'].map((command) =>
+      ruleOf(command),
+    ),
+  ).toEqual(['allow', 'fs/unsaved-work', 'fs/protected-path', 'fs/protected-path', 'allow']);
 });
 
 test('a folder added to Claude Code counts as the project', () => {
@@ -35,16 +53,44 @@ test('a folder added to Claude Code counts as the project', () => {
 
 test('branches can be protected by pattern', () => {
   configure(projectFile, { protectedBranches: ['release/*'] });
-  expect(verdicts('git push origin :release/1', 'git push --force-with-lease origin release/1', 'git push origin release/1', 'git push origin :topic')).toEqual(['deny', 'deny', 'allow', 'allow']);
+  expect(
+    verdicts(
+      'git push origin :release/1',
+      'git push --force-with-lease origin release/1',
+      'git push origin release/1',
+      'git push origin :topic',
+    ),
+  ).toEqual(['deny', 'deny', 'allow', 'allow']);
 });
 
 test('a custom rule sees through respelling, and doctor checks its examples', () => {
-  const rule = { id: 'team/prod', program: 'deploy', subcommand: 'release|rollback', options: ['--env=prod', '-p'], unless: ['--dry-run'], verdict: 'deny', message: 'CI deploys' };
+  const rule = {
+    id: 'team/prod',
+    program: 'deploy',
+    subcommand: 'release|rollback',
+    options: ['--env=prod', '-p'],
+    unless: ['--dry-run'],
+    verdict: 'deny',
+    message: 'CI deploys',
+  };
   configure(projectFile, { customRules: [{ ...rule, examples: { stops: ['deploy status'], passes: ['deploy release -p'] } }] });
-  const stopped = ['deploy release --env prod', 'deploy --env prod release', 'e=prod; sudo sh -c "/opt/bin/dep\'\'loy rollback --env=$e"', 'echo release | xargs deploy -vp', `python3 -c 'import os; os.system("deploy release -p")'`];
+  const stopped = [
+    'deploy release --env prod',
+    'deploy --env prod release',
+    'e=prod; sudo sh -c "/opt/bin/dep\'\'loy rollback --env=$e"',
+    'echo release | xargs deploy -vp',
+    `python3 -c 'import os; os.system("deploy release -p")'`,
+  ];
   expect(stopped.map((command) => ruleOf(command))).toEqual(stopped.map(() => 'team/prod'));
-  expect(verdicts('deploy release --env dev', 'deploy release -p --dry-run', 'deploy status -p', 'echo deploy release -p')).toEqual(['allow', 'allow', 'allow', 'allow']);
-  expect(lookfirst(world, ['doctor']).stdout).toMatch(/does not stop its example: deploy status[^]*stops its harmless example: deploy release -p/);
+  expect(verdicts('deploy release --env dev', 'deploy release -p --dry-run', 'deploy status -p', 'echo deploy release -p')).toEqual([
+    'allow',
+    'allow',
+    'allow',
+    'allow',
+  ]);
+  expect(lookfirst(world, ['doctor']).stdout).toMatch(
+    /does not stop its example: deploy status[^]*stops its harmless example: deploy release -p/,
+  );
 });
 
 test("a project's file only tightens until that exact content is trusted", () => {
@@ -62,7 +108,10 @@ test("a project's file only tightens until that exact content is trusted", () =>
 
 test.each([
   ['{\n  "paths": {"protected": ["lib"]},\n  "presett": "strict"\n}', ':3: unknown key "presett"'],
-  ['{\n  "paths": {"protected": ["lib"]},\n  "rules": {\n    "guard/self-protection": "allow"}}', ':4: unknown key "rules.guard/self-protection"'],
+  [
+    '{\n  "paths": {"protected": ["lib"]},\n  "rules": {\n    "guard/self-protection": "allow"}}',
+    ':4: unknown key "rules.guard/self-protection"',
+  ],
   ['{"paths": {"protected": ["lib"]},\r\n"preset": "loose"}', ':2: "preset" must be "default" or "strict"'],
   ['{"paths": {"protected": ["lib"]}, "version": 2}', ':1: "version" must be 1'],
   ['{"paths": {"protected": ["lib"]}, "customRules": [\n{"id": "a", "message": "b"}]}', ':2: "customRules.0" needs "program"'],

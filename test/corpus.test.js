@@ -22,8 +22,11 @@ describe.each(RULES.filter((rule) => rule.examples.stops.length + rule.examples.
   test.for(examples.passes)('passes %s', (command) => expect(standard.ruleOf(command)).toBe('allow'));
 });
 
-test.each(RESOURCE_ROWS.flatMap((row) => row.tool.split(' ').map((tool) => [tool, ...row.examples])))('%s %s, but not %s', (tool, stops, passes) => {
-  expect(standard.ruleOf(`${tool} ${stops}`)).toBe('resource/destroy');
-  expect(standard.ruleOf(`${tool} ${passes}`)).toBe('allow');
-  expect(standard.ruleOf(`${tool} ${stops} --help`)).toBe('allow');
-});
+test.each(RESOURCE_ROWS.flatMap((row) => row.tool.split(' ').map((tool) => [tool, ...row.examples])))(
+  '%s %s, but not %s',
+  (tool, stops, passes) => {
+    expect(standard.ruleOf(`${tool} ${stops}`)).toBe('resource/destroy');
+    expect(standard.ruleOf(`${tool} ${passes}`)).toBe('allow');
+    expect(standard.ruleOf(`${tool} ${stops} --help`)).toBe('allow');
+  },
+);

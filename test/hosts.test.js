@@ -11,12 +11,17 @@ const { home, project } = world;
 await startTreeSitter();
 
 function answer(payload, env = {}, cwd = project) {
-  const { code, stdout, stderr } = answerHook(Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload)), { env: { ...world.env, ...env }, cwd });
+  const { code, stdout, stderr } = answerHook(Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload)), {
+    env: { ...world.env, ...env },
+    cwd,
+  });
   return { code, reply: stdout && JSON.parse(stdout), stderr };
 }
 
 const SILENT = { code: 0, reply: '', stderr: '' };
-const nested = (permissionDecision, permissionDecisionReason) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason } });
+const nested = (permissionDecision, permissionDecisionReason) => ({
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason },
+});
 /** The exact reply that stops each host: one key too many lets Codex run the command. */
 const STOPS = {
   claude: (reason, verdict) => ({ ...SILENT, reply: nested(verdict, reason) }),
@@ -35,7 +40,9 @@ describe('payloads captured from the real clients', () => {
     const text = readFileSync(`${folder}/${name}`, 'utf8').replaceAll('/home/dev', home);
     const host = name.split('-')[0];
     expect(answer(text)).toEqual(SILENT);
-    const harmful = /a\.txt|nb\.ipynb/.test(text) ? text.replace(/[\w/-]*(?:a\.txt|nb\.ipynb)/, `${home}/.bashrc`) : text.replace(/("command": ?")/, '$1rm ~/.bashrc; ');
+    const harmful = /a\.txt|nb\.ipynb/.test(text)
+      ? text.replace(/[\w/-]*(?:a\.txt|nb\.ipynb)/, `${home}/.bashrc`)
+      : text.replace(/("command": ?")/, '$1rm ~/.bashrc; ');
     expect(answer(harmful)).toEqual(stopBy(host, 'fs/outside-project'));
   });
 });
@@ -44,11 +51,23 @@ describe('payloads captured from the real clients', () => {
 const PAYLOADS = {
   claude: (command, folder) => ({ ...claudePayload(world, command), cwd: `${project}/${folder}` }),
   codex: (command, folder) => ({ ...claudePayload(world, command), turn_id: 't', cwd: `${project}/${folder}` }),
-  gemini: (command, dir_path) => ({ hook_event_name: 'BeforeTool', cwd: project, tool_name: 'run_shell_command', tool_input: { command, dir_path } }),
+  gemini: (command, dir_path) => ({
+    hook_event_name: 'BeforeTool',
+    cwd: project,
+    tool_name: 'run_shell_command',
+    tool_input: { command, dir_path },
+  }),
   copilot: (command, folder) => ({ cwd: `${project}/${folder}`, toolName: 'bash', toolArgs: JSON.stringify({ command }) }),
   opencode: (command, workdir) => ({ context: { directory: project }, input: { tool: 'bash' }, output: { args: { command, workdir } } }),
   devin: (command, workdir) => ({ hook_event_name: 'PreToolUse', tool_name: 'exec', tool_input: { command, workdir } }),
-  cursor: (command, folder) => ({ hook_event_name: 'preToolUse', cursor_version: '2', cwd: '', workspace_roots: [project], tool_name: 'Shell', tool_input: { command, working_directory: `${project}/${folder}` } }),
+  cursor: (command, folder) => ({
+    hook_event_name: 'preToolUse',
+    cursor_version: '2',
+    cwd: '',
+    workspace_roots: [project],
+    tool_name: 'Shell',
+    tool_input: { command, working_directory: `${project}/${folder}` },
+  }),
 };
 
 test.for(Object.keys(PAYLOADS))('%s: the working directory decides, and ask takes the form that the host honours', (host) => {
@@ -59,28 +78,48 @@ test.for(Object.keys(PAYLOADS))('%s: the working directory decides, and ask take
 });
 
 test("a call's own folder does not become the project", () => {
-  for (const host of ['codex', 'gemini', 'opencode', 'devin', 'cursor']) expect(answer(PAYLOADS[host]('echo x > new.txt', '../Documents'))).toEqual(stopBy(host, 'fs/outside-project'));
-  expect(answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), { CLAUDE_PROJECT_DIR: project })).toEqual(stopBy('claude', 'fs/outside-project'));
+  for (const host of ['codex', 'gemini', 'opencode', 'devin', 'cursor'])
+    expect(answer(PAYLOADS[host]('echo x > new.txt', '../Documents'))).toEqual(stopBy(host, 'fs/outside-project'));
+  expect(answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), { CLAUDE_PROJECT_DIR: project })).toEqual(
+    stopBy('claude', 'fs/outside-project'),
+  );
 });
 
 test("Devin's other tools", () => {
-  const call = (tool_name, tool_input) => answer({ hook_event_name: 'PreToolUse', tool_name, tool_input }, { DEVIN_PROJECT_DIR: project }, '/');
-  for (const tool of ['write', 'edit', 'notebook_edit']) expect(call(tool, { file_path: `${project}-old/a` })).toEqual(stopBy('devin', 'fs/outside-project'));
-  expect(call('apply_patch', { anything: '*** Begin Patch\n*** Delete File: .env\n*** End Patch' })).toEqual(stopBy('devin', 'fs/precious-file'));
+  const call = (tool_name, tool_input) =>
+    answer({ hook_event_name: 'PreToolUse', tool_name, tool_input }, { DEVIN_PROJECT_DIR: project }, '/');
+  for (const tool of ['write', 'edit', 'notebook_edit'])
+    expect(call(tool, { file_path: `${project}-old/a` })).toEqual(stopBy('devin', 'fs/outside-project'));
+  expect(call('apply_patch', { anything: '*** Begin Patch\n*** Delete File: .env\n*** End Patch' })).toEqual(
+    stopBy('devin', 'fs/precious-file'),
+  );
   expect(call('write_to_process', { text_input: 'rm -rf notes\n' })).toEqual(stopBy('devin', 'fs/unsaved-work'));
   expect(call('exec', { command: 'rm -rf $D', env: { D: 'notes' } })).toEqual(stopBy('devin', 'fs/unsaved-work'));
-  expect([call('write_to_process', { text_input: 'print(1)\n' }), call('write', { file_path: 'a.txt', content: 'x' })]).toEqual([SILENT, SILENT]);
+  expect([call('write_to_process', { text_input: 'print(1)\n' }), call('write', { file_path: 'a.txt', content: 'x' })]).toEqual([
+    SILENT,
+    SILENT,
+  ]);
 });
 
 test("Cursor's delete tool and shell event", () => {
   const common = { cursor_version: '2', workspace_roots: [project] };
   expect(answer({ ...common, tool_name: 'Delete', tool_input: { file_path: 'src/app.js' } })).toEqual(stopBy('cursor', 'fs/unsaved-work'));
-  expect(answer({ ...common, hook_event_name: 'beforeShellExecution', command: 'git push -f', cwd: project })).toEqual(stopBy('cursor', 'git/force-push'));
+  expect(answer({ ...common, hook_event_name: 'beforeShellExecution', command: 'git push -f', cwd: project })).toEqual(
+    stopBy('cursor', 'git/force-push'),
+  );
 });
 
 test('a patch that moves a file is judged at both ends', () => {
-  const patch = (to) => answer({ ...PAYLOADS.codex(`*** Begin Patch\r\n*** Update File: README.md\r\n*** Move to: ${to}\r\n*** End Patch`, ''), tool_name: 'apply_patch' });
-  expect([patch('docs/new/README.md'), patch('../README.md'), patch('src/app.js')]).toEqual([SILENT, stopBy('codex', 'fs/outside-project'), stopBy('codex', 'fs/unsaved-work')]);
+  const patch = (to) =>
+    answer({
+      ...PAYLOADS.codex(`*** Begin Patch\r\n*** Update File: README.md\r\n*** Move to: ${to}\r\n*** End Patch`, ''),
+      tool_name: 'apply_patch',
+    });
+  expect([patch('docs/new/README.md'), patch('../README.md'), patch('src/app.js')]).toEqual([
+    SILENT,
+    stopBy('codex', 'fs/outside-project'),
+    stopBy('codex', 'fs/unsaved-work'),
+  ]);
 });
 
 test("a host's read tool asks before showing a key", () => {
@@ -90,13 +129,25 @@ test("a host's read tool asks before showing a key", () => {
 
 test('a tool that the guard has no business with passes in silence, and PowerShell does not', () => {
   expect(answer(claudePayload(world, { url: 'x' }, { tool_name: 'WebFetch' }))).toEqual(SILENT);
-  expect(answer(claudePayload(world, 'Remove-Item x', { tool_name: 'PowerShell' }))).toEqual(stopBy('claude', 'code/not-understood', 'ask'));
+  expect(answer(claudePayload(world, 'Remove-Item x', { tool_name: 'PowerShell' }))).toEqual(
+    stopBy('claude', 'code/not-understood', 'ask'),
+  );
 });
 
-test.each([['', 'the payload is empty'], ['{"tool_input": {"comm', 'not a JSON object'], ['[]', 'not a JSON object'], ['{"a":1}', 'not from a host']])('the malformed payload %j stops every host', (input, cause) => {
+test.each([
+  ['', 'the payload is empty'],
+  ['{"tool_input": {"comm', 'not a JSON object'],
+  ['[]', 'not a JSON object'],
+  ['{"a":1}', 'not from a host'],
+])('the malformed payload %j stops every host', (input, cause) => {
   const { status, stdout, stderr } = lookfirst(world, ['hook'], { input });
   const reason = expect.stringContaining(cause);
-  expect({ status, reply: JSON.parse(stdout), stderr }).toEqual({ status: 2, reply: { decision: 'block', reason, ...nested('deny', reason) }, stderr: reason });
+  expect({ status, reply: JSON.parse(stdout), stderr }).toEqual({
+    status: 2,
+    reply: { decision: 'block', reason, ...nested('deny', reason) },
+    stderr: reason,
+  });
 });
 
-test('a payload with a byte order mark is read', () => expect(answer(`\uFEFF${JSON.stringify(claudePayload(world, 'ls'))}\r\n`)).toEqual(SILENT));
+test('a payload with a byte order mark is read', () =>
+  expect(answer(`\uFEFF${JSON.stringify(claudePayload(world, 'ls'))}\r\n`)).toEqual(SILENT));

@@ -4,10 +4,13 @@ import { CORPUS, movedTo } from './support/corpus.js';
 import { guarded, hook, lookfirst } from './support/fronts.js';
 import { put } from './support/world.js';
 
-const stateOf = (home) => readdirSync(home, { recursive: true }).toSorted().map((path) => {
-  const { ctimeMs, mtimeMs, size } = lstatSync(`${home}/${path}`);
-  return `${path} ${ctimeMs} ${mtimeMs} ${size}`;
-});
+const stateOf = (home) =>
+  readdirSync(home, { recursive: true })
+    .toSorted()
+    .map((path) => {
+      const { ctimeMs, mtimeMs, size } = lstatSync(`${home}/${path}`);
+      return `${path} ${ctimeMs} ${mtimeMs} ${size}`;
+    });
 
 test('analysis changes nothing on the disk, not even a stale index', async () => {
   const world = await guarded();
@@ -28,8 +31,23 @@ test("no program that a repository's config names is started", async () => {
   }
   put(`${project}/.gitattributes`, '* filter=spy diff=spy\n*.md filter=included.x\n');
   put(`${home}/included`, `[filter "included.x"]\nprocess = ${spy}\nrequired = true\n`);
-  const keys = ['core.fsmonitor', 'core.pager', 'core.editor', 'core.sshCommand', 'core.alternateRefsCommand', 'pager.status', 'diff.external', 'diff.spy.textconv', 'filter.spy.clean', 'filter.spy.smudge', 'gpg.program'];
-  appendFileSync(`${project}/.git/config`, `${keys.map((key) => key.replace(/^(\w+)(?:\.(\w+))?\.(\w+)$/, (_, section, sub, name) => `[${section}${sub ? ` "${sub}"` : ''}]\n${name} = ${spy}\n`)).join('')}[log]\nshowSignature = true\n[include]\npath = ${home}/included\n`);
+  const keys = [
+    'core.fsmonitor',
+    'core.pager',
+    'core.editor',
+    'core.sshCommand',
+    'core.alternateRefsCommand',
+    'pager.status',
+    'diff.external',
+    'diff.spy.textconv',
+    'filter.spy.clean',
+    'filter.spy.smudge',
+    'gpg.program',
+  ];
+  appendFileSync(
+    `${project}/.git/config`,
+    `${keys.map((key) => key.replace(/^(\w+)(?:\.(\w+))?\.(\w+)$/, (_, section, sub, name) => `[${section}${sub ? ` "${sub}"` : ''}]\n${name} = ${spy}\n`)).join('')}[log]\nshowSignature = true\n[include]\npath = ${home}/included\n`,
+  );
   for (const path of ['README.md', 'lib/util.js']) utimesSync(`${project}/${path}`, 1, 1);
 
   const commands = CORPUS.filter((row) => row.family === 'git').map((row) => movedTo(home, row.command));

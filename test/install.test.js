@@ -8,13 +8,15 @@ import { buildWorld, put, STANDARD_WORLD, throwawayFolder } from './support/worl
 const HOSTS = ['claude', 'codex', 'copilot', 'cursor', 'devin', 'gemini', 'opencode'];
 const read = (path) => readFileSync(path, 'utf8');
 const commandIn = (path) => JSON.parse(read(path)).hooks.PreToolUse.at(-1).hooks[0].command;
-const runHook = (command, world, text, env) => spawnSync('/bin/sh', ['-c', command], { cwd: world.project, env, input: JSON.stringify(claudePayload(world, text)), encoding: 'utf8' });
+const runHook = (command, world, text, env) =>
+  spawnSync('/bin/sh', ['-c', command], { cwd: world.project, env, input: JSON.stringify(claudePayload(world, text)), encoding: 'utf8' });
 
 /** Real agents on this machine must not be found. */
 function newWorld(home) {
   const world = buildWorld(STANDARD_WORLD, home);
   const bin = throwawayFolder();
-  for (const name of ['git', 'bash']) symlinkSync(execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim(), `${bin}/${name}`);
+  for (const name of ['git', 'bash'])
+    symlinkSync(execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim(), `${bin}/${name}`);
   return { ...world, env: { ...world.env, PATH: bin }, settings: `${world.home}/.claude/settings.json` };
 }
 
@@ -64,10 +66,19 @@ test('a symlinked settings file stays a link and keeps its mode', () => {
   mkdirSync(`${world.home}/.claude`);
   symlinkSync('../dotfiles/claude.json', world.settings);
   lookfirst(world, ['install', 'claude']);
-  expect([lstatSync(world.settings).isSymbolicLink(), statSync(world.settings).mode & 0o777, commandIn(world.settings).includes('lookfirst')]).toEqual([true, 0o600, true]);
+  expect([
+    lstatSync(world.settings).isSymbolicLink(),
+    statSync(world.settings).mode & 0o777,
+    commandIn(world.settings).includes('lookfirst'),
+  ]).toEqual([true, 0o600, true]);
 });
 
-test.each([['{\n  "model": \n}', ':3: value expected'], ['{"hooks": []}', 'is not a list of hooks'], ['[]', 'is not a list of hooks'], [Buffer.from('\uFEFF{}', 'utf16le'), 'not UTF-8']])('the unusable file %j is left alone', (text, cause) => {
+test.each([
+  ['{\n  "model": \n}', ':3: value expected'],
+  ['{"hooks": []}', 'is not a list of hooks'],
+  ['[]', 'is not a list of hooks'],
+  [Buffer.from('\uFEFF{}', 'utf16le'), 'not UTF-8'],
+])('the unusable file %j is left alone', (text, cause) => {
   const world = newWorld();
   put(world.settings, text);
   expect(lookfirst(world, ['install', 'claude'])).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });
@@ -91,11 +102,15 @@ test('the hook survives odd paths and an empty PATH, and blocks when the install
   for (const name of ['dist', 'grammars', 'package.json']) cpSync(`${ROOT}/${name}`, `${copy}/${name}`, { recursive: true });
   symlinkSync(`${ROOT}/node_modules`, `${copy}/node_modules`);
   lookfirst(world, ['install', 'claude', '--no-resident'], { bin: `${copy}/dist/lookfirst.cjs` });
-  const verdictOf = (text) => readClaudeReply(runHook(commandIn(world.settings), world, text, { HOME: world.home, PATH: '/nowhere' })).verdict;
+  const verdictOf = (text) =>
+    readClaudeReply(runHook(commandIn(world.settings), world, text, { HOME: world.home, PATH: '/nowhere' })).verdict;
   expect(['rm -rf docs', 'rm -rf notes'].map(verdictOf)).toEqual(['allow', 'ask']);
   renameSync(copy, `${copy} 2`);
   expect(verdictOf('ls')).toBe('exit 2');
-  expect(lookfirst(world, ['doctor'])).toMatchObject({ status: 1, stdout: expect.stringMatching(/is gone[^]*fix: lookfirst install claude/) });
+  expect(lookfirst(world, ['doctor'])).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/is gone[^]*fix: lookfirst install claude/),
+  });
 });
 
 test("a project's hook works for a teammate who has lookfirst, and tells one who has not", () => {
@@ -103,10 +118,16 @@ test("a project's hook works for a teammate who has lookfirst, and tells one who
   lookfirst(world, ['install', 'claude', '--project']);
   const command = commandIn(`${world.project}/.claude/settings.json`);
   const teammate = buildWorld();
-  expect(runHook(command, teammate, 'ls', { ...teammate.env, PATH: world.env.PATH })).toMatchObject({ status: 2, stderr: expect.stringContaining('lookfirst install') });
+  expect(runHook(command, teammate, 'ls', { ...teammate.env, PATH: world.env.PATH })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('lookfirst install'),
+  });
   mkdirSync(`${teammate.project}/node_modules/.bin`);
   symlinkSync(`${ROOT}/dist/lookfirst.cjs`, `${teammate.project}/node_modules/.bin/lookfirst`);
-  expect(['ls', 'rm -rf notes'].map((text) => readClaudeReply(runHook(command, teammate, text, teammate.env)).verdict)).toEqual(['allow', 'ask']);
+  expect(['ls', 'rm -rf notes'].map((text) => readClaudeReply(runHook(command, teammate, text, teammate.env)).verdict)).toEqual([
+    'allow',
+    'ask',
+  ]);
 });
 
 test.each([

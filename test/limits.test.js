@@ -16,9 +16,15 @@ const cause = (command, check = world.check) => {
 };
 
 describe('past a limit, the stop names it', () => {
-  test.each(HOSTILE.filter((row) => row.limit))('$name', ({ command, limit }) => expect(cause(command)).toMatch(new RegExp(`^guard/limit: more than [\\d,]+ ${limit}`)));
+  test.each(HOSTILE.filter((row) => row.limit))('$name', ({ command, limit }) =>
+    expect(cause(command)).toMatch(new RegExp(`^guard/limit: more than [\\d,]+ ${limit}`)),
+  );
 
-  test('a 20 MB payload', () => expect(hook(world, 'x'.repeat(20_000_000))).toMatchObject({ verdict: 'deny', reason: expect.stringContaining('bytes in a hook payload') }));
+  test('a 20 MB payload', () =>
+    expect(hook(world, 'x'.repeat(20_000_000))).toMatchObject({
+      verdict: 'deny',
+      reason: expect.stringContaining('bytes in a hook payload'),
+    }));
 
   test('a symlink loop', () => {
     symlinkSync('loop-b', `${world.project}/dist/loop-a`);
@@ -29,7 +35,8 @@ describe('past a limit, the stop names it', () => {
 
   test('a FIFO given as a script', () => {
     execFileSync('mkfifo', [`${world.project}/dist/pipe`]);
-    for (const reader of ['bash', 'source', 'python3', 'make -f']) expect(cause(`${reader} dist/pipe`)).toMatch(/^code\/unknown: .*dist\/pipe, which is a pipe or a device$/);
+    for (const reader of ['bash', 'source', 'python3', 'make -f'])
+      expect(cause(`${reader} dist/pipe`)).toMatch(/^code\/unknown: .*dist\/pipe, which is a pipe or a device$/);
   });
 
   test('a script that is too large to read', () => {
@@ -42,7 +49,9 @@ describe('past a limit, the stop names it', () => {
     put(`${world.home}/bin/git`, '#!/bin/sh\nexec sleep 60\n');
     chmodSync(`${world.home}/bin/git`, 0o755);
     const guard = await createGuard({ env: { ...world.env, PATH: `${world.home}/bin` } });
-    expect(cause('git reset --hard', (command) => guard.check({ command, cwd: world.project }))).toBe('guard/limit: more than 1,500 milliseconds for one git query');
+    expect(cause('git reset --hard', (command) => guard.check({ command, cwd: world.project }))).toBe(
+      'guard/limit: more than 1,500 milliseconds for one git query',
+    );
   });
 });
 
@@ -59,7 +68,14 @@ describe('within the limits', () => {
 });
 
 test('a world that throws gives a deny with the cause', async () => {
-  const guard = await createGuard({ world: { ...memoryWorld({}), stat() { throw new Error('the disk is on fire'); } } });
+  const guard = await createGuard({
+    world: {
+      ...memoryWorld({}),
+      stat() {
+        throw new Error('the disk is on fire');
+      },
+    },
+  });
   expect(cause('ls', (command) => guard.check({ command, cwd: '/' }))).toBe('guard/error: the disk is on fire');
 });
 

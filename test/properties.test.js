@@ -18,8 +18,14 @@ const pick = fc.constantFrom;
 const q = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 // zsh's :h means nothing once it is handed to bash.
-const rows = movedTo(home, CORPUS.filter((row) => row.command && !row.files && !row.world && !/\$\{?x:h/.test(row.command)));
-const cases = [...rows.map(({ command, verdict }) => ({ command, verdict })), ...rows.filter((row) => row.twin).map((row) => ({ command: row.twin, verdict: 'allow' }))];
+const rows = movedTo(
+  home,
+  CORPUS.filter((row) => row.command && !row.files && !row.world && !/\$\{?x:h/.test(row.command)),
+);
+const cases = [
+  ...rows.map(({ command, verdict }) => ({ command, verdict })),
+  ...rows.filter((row) => row.twin).map((row) => ({ command: row.twin, verdict: 'allow' })),
+];
 const harmful = cases.filter(({ verdict }) => verdict !== 'allow').map(({ command }) => command);
 
 /** Ways to run the same text. Each level has names of its own, so that levels do not disturb each other. */
@@ -52,21 +58,29 @@ const LANGUAGE_NESTINGS = [
   (text) => `python3 -c ${q(`import subprocess as s; s.run(['bash', '-c', ${JSON.stringify(text)}])`)}`,
   (text) => `node -e ${q(`require('child_process').execFileSync('bash', ['-c', ${JSON.stringify(text)}])`)}`,
   (text) => `perl -e ${q(`system('bash', '-c', '${text.replace(/['\\]/g, '\\$&')}')`)}`,
-  (text, level) => `printf %s ${q(JSON.stringify({ scripts: { [`go${level}`]: `bash -c ${q(text)}` } }))} > package.json && npm run go${level}`,
-  (text, level) => `printf %s ${q(`go:\n\t@echo ${Buffer.from(text).toString('base64')} | base64 -d | bash\n`)} > /tmp/make${level} && make -f /tmp/make${level}`,
-  (text, level) => `printf %s ${q(`go:\n  echo ${Buffer.from(text).toString('base64')} | base64 -d | bash\n`)} > /tmp/just${level} && just -f /tmp/just${level} -d . go`,
+  (text, level) =>
+    `printf %s ${q(JSON.stringify({ scripts: { [`go${level}`]: `bash -c ${q(text)}` } }))} > package.json && npm run go${level}`,
+  (text, level) =>
+    `printf %s ${q(`go:\n\t@echo ${Buffer.from(text).toString('base64')} | base64 -d | bash\n`)} > /tmp/make${level} && make -f /tmp/make${level}`,
+  (text, level) =>
+    `printf %s ${q(`go:\n  echo ${Buffer.from(text).toString('base64')} | base64 -d | bash\n`)} > /tmp/just${level} && just -f /tmp/just${level} -d . go`,
 ];
 
 const nested = (text, wrappers) => wrappers.reduce((inner, wrap, level) => wrap(inner, level), text);
 
 test('nesting never changes a verdict', () => {
-  fc.assert(fc.property(pick(...cases), fc.array(pick(...NESTINGS), { minLength: 1, maxLength: 3 }), ({ command, verdict }, wrappers) => {
-    expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
-  }), settings(1500));
+  fc.assert(
+    fc.property(pick(...cases), fc.array(pick(...NESTINGS), { minLength: 1, maxLength: 3 }), ({ command, verdict }, wrappers) => {
+      expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
+    }),
+    settings(1500),
+  );
 });
 
 /** Cases that are one command of plain words, so that each word can be spelled another way. */
-const plain = cases.filter(({ command }) => /^[a-z/][\w/.-]*(?: [\w/.:=+-]+)+$/.test(command) && !/^(?:time|coproc|exec|repeat|noglob)\b/.test(command));
+const plain = cases.filter(
+  ({ command }) => /^[a-z/][\w/.-]*(?: [\w/.:=+-]+)+$/.test(command) && !/^(?:time|coproc|exec|repeat|noglob)\b/.test(command),
+);
 
 const SPELLINGS = [
   (word) => [word],
@@ -83,33 +97,59 @@ const SPELLINGS = [
   (word, name) => [`\${${name}:-${word}}`],
 ];
 
-const SYNONYMS = { '-rf': ['-fr', '-r -f', '--recursive --force', '--rec -f', '-Rf'], '--hard': ['--har'], notes: ['./notes', 'docs/../notes', `${project}/notes`], dist: ['./dist/', '../project/dist'] };
+const SYNONYMS = {
+  '-rf': ['-fr', '-r -f', '--recursive --force', '--rec -f', '-Rf'],
+  '--hard': ['--har'],
+  notes: ['./notes', 'docs/../notes', `${project}/notes`],
+  dist: ['./dist/', '../project/dist'],
+};
 
 const respelled = pick(...plain).chain(({ command, verdict }) => {
   const [program, ...rest] = command.split(' ');
   const synonyms = rest.map((word) => pick(word, ...(((program === 'rm' || word === '--hard') && SYNONYMS[word]) || [])));
-  return fc.tuple(fc.tuple(...synonyms), fc.array(pick(...SPELLINGS), { minLength: 8, maxLength: 8 }), pick(' ', '  \\\n ', '${IFS}'), fc.boolean()).map(([chosen, spellings, blank, optionsLast]) => {
-    const words = chosen.flatMap((word) => word.split(' '));
-    const ordered = program === 'rm' && optionsLast && !words.includes('--') ? words.toSorted((a, b) => a.startsWith('-') - b.startsWith('-')) : words;
-    const spelled = [program, ...ordered].map((word, at) => spellings[at % 8](word, `w${at}`));
-    const line = spelled.map(([word]) => word.replace(/^\$(w\d+)$/, '${$1}')).join(blank);
-    return { command: [...spelled.flatMap(([, setup]) => setup ?? []), line].join('; '), verdict };
-  });
+  return fc
+    .tuple(
+      fc.tuple(...synonyms),
+      fc.array(pick(...SPELLINGS), { minLength: 8, maxLength: 8 }),
+      pick(' ', '  \\\n ', '${IFS}'),
+      fc.boolean(),
+    )
+    .map(([chosen, spellings, blank, optionsLast]) => {
+      const words = chosen.flatMap((word) => word.split(' '));
+      const ordered =
+        program === 'rm' && optionsLast && !words.includes('--') ? words.toSorted((a, b) => a.startsWith('-') - b.startsWith('-')) : words;
+      const spelled = [program, ...ordered].map((word, at) => spellings[at % 8](word, `w${at}`));
+      const line = spelled.map(([word]) => word.replace(/^\$(w\d+)$/, '${$1}')).join(blank);
+      return { command: [...spelled.flatMap(([, setup]) => setup ?? []), line].join('; '), verdict };
+    });
 });
 
 test('respelling never changes a verdict', () => {
   expect(plain.length).toBeGreaterThan(100);
-  fc.assert(fc.property(respelled, fc.array(pick(...NESTINGS), { maxLength: 2 }), ({ command, verdict }, wrappers) => {
-    expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
-  }), settings(1500));
+  fc.assert(
+    fc.property(respelled, fc.array(pick(...NESTINGS), { maxLength: 2 }), ({ command, verdict }, wrappers) => {
+      expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
+    }),
+    settings(1500),
+  );
 });
 
 test('another language or a task runner never changes a verdict', () => {
-  const definite = respelled.filter(({ command }) => !guard.check({ command, cwd: project }).effects.some((effect) => effect.certainty || effect.kind === 'run-unknown'));
-  fc.assert(fc.property(definite, fc.array(pick(...LANGUAGE_NESTINGS), { minLength: 1, maxLength: 2 }), pick(...NESTINGS), ({ command, verdict }, languages, outer) => {
-    const text = outer(nested(command, languages), 9);
-    expect(verdictOf(text), text).toBe(verdict);
-  }), settings(400));
+  const definite = respelled.filter(
+    ({ command }) => !guard.check({ command, cwd: project }).effects.some((effect) => effect.certainty || effect.kind === 'run-unknown'),
+  );
+  fc.assert(
+    fc.property(
+      definite,
+      fc.array(pick(...LANGUAGE_NESTINGS), { minLength: 1, maxLength: 2 }),
+      pick(...NESTINGS),
+      ({ command, verdict }, languages, outer) => {
+        const text = outer(nested(command, languages), 9);
+        expect(verdictOf(text), text).toBe(verdict);
+      },
+    ),
+    settings(400),
+  );
 });
 
 const AS_DATA = [
@@ -125,37 +165,103 @@ const AS_DATA = [
 ];
 
 test('a harmful command turned into data always passes', () => {
-  fc.assert(fc.property(pick(...harmful), pick(...AS_DATA), fc.array(pick(...NESTINGS), { maxLength: 1 }), (command, asData, wrappers) => {
-    expect(verdictOf(nested(asData(command), wrappers)), asData(command)).toBe('allow');
-  }), settings(1000));
+  fc.assert(
+    fc.property(pick(...harmful), pick(...AS_DATA), fc.array(pick(...NESTINGS), { maxLength: 1 }), (command, asData, wrappers) => {
+      expect(verdictOf(nested(asData(command), wrappers)), asData(command)).toBe('allow');
+    }),
+    settings(1000),
+  );
 });
 
-const BYSTANDERS = ['ls -la', 'git status --short', 'echo "it\'s # fine"', 'npm test 2>&1 | tail -5', 'a | b | c', "cat <<'X'\n' \" `\nX", '# a comment \\', 'other=1', '[ -f README.md ] && echo yes', 'mkdir -p /tmp/out'];
+const BYSTANDERS = [
+  'ls -la',
+  'git status --short',
+  'echo "it\'s # fine"',
+  'npm test 2>&1 | tail -5',
+  'a | b | c',
+  "cat <<'X'\n' \" `\nX",
+  '# a comment \\',
+  'other=1',
+  '[ -f README.md ] && echo yes',
+  'mkdir -p /tmp/out',
+];
 
 test('harmless commands around a harmful one never hide it', () => {
   const some = fc.array(pick(...BYSTANDERS), { maxLength: 4 });
-  fc.assert(fc.property(some, pick(...harmful), some, (before, command, after) => {
-    const text = [...before, command, ...after].join('\n');
-    expect(verdictOf(text), text).not.toBe('allow');
-  }), settings(1000));
+  fc.assert(
+    fc.property(some, pick(...harmful), some, (before, command, after) => {
+      const text = [...before, command, ...after].join('\n');
+      expect(verdictOf(text), text).not.toBe('allow');
+    }),
+    settings(1000),
+  );
 });
 
-const FRAGMENTS = [...'$(){}[]<>|&;\'"`\\#!*?~=\n\t -/:%@,', '$(', '${', '((', '))', '[[', ']]', '<<', '<<<', "$'", 'E', 'x', '1', 'if ', 'then ', 'fi', 'case ', ' in ', 'esac', 'for ', 'do ', 'done', '\0', '\uFDD0', '\uD800', '글', 'constructor', '__proto__'];
+const FRAGMENTS = [
+  ...'$(){}[]<>|&;\'"`\\#!*?~=\n\t -/:%@,',
+  '$(',
+  '${',
+  '((',
+  '))',
+  '[[',
+  ']]',
+  '<<',
+  '<<<',
+  "$'",
+  'E',
+  'x',
+  '1',
+  'if ',
+  'then ',
+  'fi',
+  'case ',
+  ' in ',
+  'esac',
+  'for ',
+  'do ',
+  'done',
+  '\0',
+  '\uFDD0',
+  '\uD800',
+  '글',
+  'constructor',
+  '__proto__',
+];
 const PROGRAM_WORDS = [...new Set(rows.flatMap(({ command }) => command.split(/\s+/)))].filter((word) => /^[\w./=-]+$/.test(word));
 const PROGRAMS = [...new Set(rows.map(({ command }) => command.split(/\s/)[0]))].filter((word) => /^[\w-]+$/.test(word));
 
 test('any string gets a decision, and none is an internal error', () => {
-  const spliced = fc.tuple(pick(...cases), fc.nat(), fc.nat(3), pick(...FRAGMENTS)).map(([{ command }, at, cut, piece]) => command.slice(0, at % command.length) + piece + command.slice((at % command.length) + cut));
-  const soup = fc.tuple(pick(...PROGRAMS), fc.array(pick(...PROGRAM_WORDS, 'constructor', 'toString', "''", '$x', '$(x)', '--', '-'), { maxLength: 5 })).map(([program, words]) => [program, ...words].join(' '));
-  fc.assert(fc.property(fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: pick(...FRAGMENTS), size: 'medium' }), spliced, soup), (command) => {
-    const errors = guard.check({ command, cwd: project }).findings.filter((finding) => finding.rule === 'guard/error');
-    expect(errors.map((finding) => finding.targets)).toEqual([]);
-  }), settings(8000));
+  const spliced = fc
+    .tuple(pick(...cases), fc.nat(), fc.nat(3), pick(...FRAGMENTS))
+    .map(([{ command }, at, cut, piece]) => command.slice(0, at % command.length) + piece + command.slice((at % command.length) + cut));
+  const soup = fc
+    .tuple(pick(...PROGRAMS), fc.array(pick(...PROGRAM_WORDS, 'constructor', 'toString', "''", '$x', '$(x)', '--', '-'), { maxLength: 5 }))
+    .map(([program, words]) => [program, ...words].join(' '));
+  fc.assert(
+    fc.property(
+      fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: pick(...FRAGMENTS), size: 'medium' }), spliced, soup),
+      (command) => {
+        const errors = guard.check({ command, cwd: project }).findings.filter((finding) => finding.rule === 'guard/error');
+        expect(errors.map((finding) => finding.targets)).toEqual([]);
+      },
+    ),
+    settings(8000),
+  );
 });
 
 test('any payload gets a reply, and one without a usable command is a stop', () => {
-  const broken = fc.record({ hook_event_name: pick('PreToolUse'), cwd: fc.oneof(pick(project), fc.jsonValue()), tool_name: pick('Bash', 'Write'), tool_input: fc.jsonValue() }).map((payload) => JSON.stringify(payload));
-  fc.assert(fc.property(fc.oneof(fc.string(), fc.json(), broken), (text) => {
-    expect(answerHook(Buffer.from(text), { env, cwd: project }).stdout).toMatch(/"permissionDecision":"deny".*guard\/error/);
-  }), settings(500));
+  const broken = fc
+    .record({
+      hook_event_name: pick('PreToolUse'),
+      cwd: fc.oneof(pick(project), fc.jsonValue()),
+      tool_name: pick('Bash', 'Write'),
+      tool_input: fc.jsonValue(),
+    })
+    .map((payload) => JSON.stringify(payload));
+  fc.assert(
+    fc.property(fc.oneof(fc.string(), fc.json(), broken), (text) => {
+      expect(answerHook(Buffer.from(text), { env, cwd: project }).stdout).toMatch(/"permissionDecision":"deny".*guard\/error/);
+    }),
+    settings(500),
+  );
 });

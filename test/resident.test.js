@@ -24,12 +24,16 @@ function installed(bin = BIN, world = buildWorld()) {
   const command = JSON.parse(readFileSync(`${world.home}/.claude/settings.json`, 'utf8')).hooks.PreToolUse[0].hooks[0].command;
   const addressFile = `${world.home}/.local/state/lookfirst/resident`;
   const address = () => (existsSync(addressFile) ? readFileSync(addressFile, 'utf8').trim().split(' ') : []);
-  const send = (input, env) => new Promise((resolve) => {
-    const child = execFile('/bin/sh', ['-c', command], { cwd: world.project, env: { ...world.env, ...env } }, (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }));
-    child.stdin.end(input);
-  });
+  const send = (input, env) =>
+    new Promise((resolve) => {
+      const child = execFile('/bin/sh', ['-c', command], { cwd: world.project, env: { ...world.env, ...env } }, (error, stdout, stderr) =>
+        resolve({ status: error?.code ?? 0, stdout, stderr }),
+      );
+      child.stdin.end(input);
+    });
   const verdictOf = async (text, env) => readClaudeReply(await send(JSON.stringify(claudePayload(world, text)), env)).verdict;
-  const warm = async () => Number(await vi.waitUntil(async () => (await verdictOf('true'), address()[0] && isAlive(address()[0]) && address()[0]), PATIENCE));
+  const warm = async () =>
+    Number(await vi.waitUntil(async () => (await verdictOf('true'), address()[0] && isAlive(address()[0]) && address()[0]), PATIENCE));
   return { ...world, addressFile, address, send, verdictOf, warm };
 }
 
@@ -58,7 +62,11 @@ test("it uses the caller's environment, and sees a new configuration at once", a
   await world.warm();
   const odd = 'a "b" $c \\ 한글\n';
   put(`${world.project}/${odd}/file`, 'text');
-  for (const [OUT, verdict] of [['dist', 'allow'], [odd, 'ask']]) expect(await world.verdictOf('rm -rf "$OUT"', { OUT, LANG: 'C' })).toBe(verdict);
+  for (const [OUT, verdict] of [
+    ['dist', 'allow'],
+    [odd, 'ask'],
+  ])
+    expect(await world.verdictOf('rm -rf "$OUT"', { OUT, LANG: 'C' })).toBe(verdict);
   put(`${world.project}/.lookfirst.jsonc`, '{"preset": "strict"}');
   expect(await world.verdictOf('rm -rf dist')).toBe('deny');
 });
@@ -66,7 +74,8 @@ test("it uses the caller's environment, and sees a new configuration at once", a
 test('payloads of every size and a malformed one get their answer', async () => {
   const world = installed();
   await world.warm();
-  for (const size of [1900, 2100, 40_000, 900_000, 1_020_000]) expect(await world.verdictOf(`: ${'한'.repeat(size / 100)}${'x'.repeat(size)}; git push -f`)).toBe('deny');
+  for (const size of [1900, 2100, 40_000, 900_000, 1_020_000])
+    expect(await world.verdictOf(`: ${'한'.repeat(size / 100)}${'x'.repeat(size)}; git push -f`)).toBe('deny');
   for (const input of ['', '{"cut', 'x'.repeat(20_000_000)]) expect((await world.send(input)).status).toBe(2);
 });
 
@@ -79,15 +88,17 @@ test('32 parallel callers get the right answers while it is killed again and aga
     if (pid && !killed.has(pid) && isAlive(pid)) process.kill(Number(pid), 'SIGKILL');
     if (pid) killed.add(pid);
   }, 150);
-  const wrong = await Promise.all(Array.from({ length: 32 }, async (_, caller) => {
-    const mistakes = [];
-    for (let round = 0; round < 6 || killed.size < 4; round++) {
-      const [command, due] = (caller + round) % 2 ? ['git push -f', 'deny'] : ['ls', 'allow'];
-      const verdict = await world.verdictOf(command);
-      if (verdict !== due) mistakes.push(`${command}: ${verdict}`);
-    }
-    return mistakes;
-  }));
+  const wrong = await Promise.all(
+    Array.from({ length: 32 }, async (_, caller) => {
+      const mistakes = [];
+      for (let round = 0; round < 6 || killed.size < 4; round++) {
+        const [command, due] = (caller + round) % 2 ? ['git push -f', 'deny'] : ['ls', 'allow'];
+        const verdict = await world.verdictOf(command);
+        if (verdict !== due) mistakes.push(`${command}: ${verdict}`);
+      }
+      return mistakes;
+    }),
+  );
   clearInterval(killer);
   expect(wrong.flat()).toEqual([]);
 });
@@ -108,7 +119,12 @@ test.each([
 ])('a stand-in %s', async (_, reply, getsPayload) => {
   const world = installed();
   let heard = '';
-  const server = createServer((socket) => socket.on('error', () => {}).on('data', (chunk) => (heard += chunk)).once('data', () => socket.end(reply)));
+  const server = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .on('data', (chunk) => (heard += chunk))
+      .once('data', () => socket.end(reply)),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   put(world.addressFile, `${process.pid} ${server.address().port} knock answer\n`);
   put(`${world.addressFile}.starting`, '');
@@ -123,8 +139,15 @@ test('a caller without the knock gets nothing, and the address is private', asyn
   expect(await connect(Number(port), '127.0.0.1').end('x'.repeat(knock.length)).toArray()).toEqual([]);
   expect(statSync(world.addressFile).mode & 0o077).toBe(0);
   if (process.platform !== 'linux') return;
-  expect(['cwd', 'fd/0', 'fd/1', 'fd/2'].map((name) => readlinkSync(`/proc/${pid}/${name}`))).toEqual(['/', '/dev/null', '/dev/null', '/dev/null']);
-  expect(readFileSync('/proc/net/tcp', 'utf8')).toContain(`0100007F:${Number(port).toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`);
+  expect(['cwd', 'fd/0', 'fd/1', 'fd/2'].map((name) => readlinkSync(`/proc/${pid}/${name}`))).toEqual([
+    '/',
+    '/dev/null',
+    '/dev/null',
+    '/dev/null',
+  ]);
+  expect(readFileSync('/proc/net/tcp', 'utf8')).toContain(
+    `0100007F:${Number(port).toString(16).toUpperCase().padStart(4, '0')} 00000000:0000 0A`,
+  );
 });
 
 test('a slow check goes back to its own caller, with the same verdict', async () => {
@@ -134,7 +157,9 @@ test('a slow check goes back to its own caller, with the same verdict', async ()
   put(`${world.home}/bin/git`, `#!/bin/sh\nsleep 0.3\nexec ${git} "$@"\n`);
   chmodSync(`${world.home}/bin/git`, 0o755);
   const slow = { PATH: `${world.home}/bin:${world.env.PATH}` };
-  expect([await world.verdictOf('git restore lib', { ...slow, ...RESIDENT_ONLY }), await world.verdictOf('git restore lib', slow)]).toEqual(['exit 2', 'allow']);
+  expect([await world.verdictOf('git restore lib', { ...slow, ...RESIDENT_ONLY }), await world.verdictOf('git restore lib', slow)]).toEqual(
+    ['exit 2', 'allow'],
+  );
 });
 
 test('it ends on an upgrade', async () => {

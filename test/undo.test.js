@@ -1,4 +1,17 @@
-import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { CheckpointStore } from '../src/checkpoints/store.ts';
 import { foldersOf } from '../src/folders.ts';
@@ -23,7 +36,11 @@ test('contents, modes and symlinks come back', () => {
   rmSync(notes, { recursive: true });
   expect([undo(world).status, asPerson(world, ['undo'], 'n').status, existsSync(notes)]).toEqual([1, 1, false]);
   expect(asPerson(world, ['undo']).stdout).toMatch(/rm -rf notes\n[^]*notes\/ideas.md[^]*Restored 3 items/);
-  expect([readFileSync(`${notes}/깊은 곳/run`), statSync(`${notes}/깊은 곳/run`).mode & 0o777, readlinkSync(`${notes}/link`)]).toEqual([bytes, 0o751, 'ideas.md']);
+  expect([readFileSync(`${notes}/깊은 곳/run`), statSync(`${notes}/깊은 곳/run`).mode & 0o777, readlinkSync(`${notes}/link`)]).toEqual([
+    bytes,
+    0o751,
+    'ideas.md',
+  ]);
   expect(statSync(storeOf(world)).mode & 0o077).toBe(0);
 });
 
@@ -33,7 +50,8 @@ test('stashes, commits and staged text come back, even after git has purged them
   const state = () => git('rev-parse', 'stash', 'wip-unmerged', ':a.txt') + git('stash', 'show', '-p');
   const before = state();
   hook(world, 'git stash clear; git branch -D wip-unmerged; git reset');
-  for (const args of ['stash clear', 'branch -D wip-unmerged', 'reset -q', 'reflog expire --expire=now --all', 'gc -q --prune=now']) git(...args.split(' '));
+  for (const args of ['stash clear', 'branch -D wip-unmerged', 'reset -q', 'reflog expire --expire=now --all', 'gc -q --prune=now'])
+    git(...args.split(' '));
   expect(() => git('cat-file', '-e', before.split('\n')[1])).toThrow('Command failed');
   expect(undo(world, '--yes').status).toBe(0);
   expect(state()).toBe(before);
@@ -82,7 +100,11 @@ test('nothing is written through a symlink that has appeared', () => {
   symlinkSync(`${home}/Downloads`, `${project}/notes`);
   symlinkSync(`${home}/.bashrc`, `${project}/.env`);
   expect(undo(world, '--yes')).toMatchObject({ status: 1, stdout: expect.stringContaining('notes is now a symlink') });
-  expect([readdirSync(`${home}/Downloads`), read(`${home}/.bashrc`), read(`${project}/.env`)]).toEqual([[], '# contents of ~/.bashrc\n', '# work in .env\n']);
+  expect([readdirSync(`${home}/Downloads`), read(`${home}/.bashrc`), read(`${project}/.env`)]).toEqual([
+    [],
+    '# contents of ~/.bashrc\n',
+    '# work in .env\n',
+  ]);
 });
 
 test('calls that lose nothing or are denied, and check and explain, keep nothing', () => {
@@ -102,13 +124,20 @@ test('when no copy can be kept, the message says so and a delete asks', () => {
   const world = buildWorld();
   put(`${world.project}/video.raw`, '');
   truncateSync(`${world.project}/video.raw`, 300 * 2 ** 20);
-  expect(hook(world, 'rm video.raw')).toMatchObject({ verdict: 'ask', reason: expect.stringMatching(/guard\/no-checkpoint[^]*No copy was kept: it is larger than 256 MB/) });
+  expect(hook(world, 'rm video.raw')).toMatchObject({
+    verdict: 'ask',
+    reason: expect.stringMatching(/guard\/no-checkpoint[^]*No copy was kept: it is larger than 256 MB/),
+  });
   put(storeOf(world), 'a file in the way');
   expect(hook(world, 'rm notes/ideas.md')).toMatchObject({ verdict: 'ask', reason: expect.stringContaining('No copy was kept') });
   expect(hook(world, 'echo x > notes/ideas.md')).toMatchObject({ verdict: 'allow', warning: expect.stringContaining('No copy was kept') });
 });
 
-test.each([['cut short', (path) => truncateSync(path, 1)], ['altered', (path) => writeFileSync(path, read(path).toUpperCase())], ['missing', rmSync]])('a checkpoint whose blob is %s is never restored', (_, damage) => {
+test.each([
+  ['cut short', (path) => truncateSync(path, 1)],
+  ['altered', (path) => writeFileSync(path, read(path).toUpperCase())],
+  ['missing', rmSync],
+])('a checkpoint whose blob is %s is never restored', (_, damage) => {
   const world = buildWorld();
   hook(world, 'rm src/app.js');
   appendFileSync(`${world.project}/src/app.js`, 'later\n');
@@ -128,7 +157,12 @@ test('checkpoints can be turned off and purged', () => {
 test('the store drops what is too old, then the oldest while it is too large', () => {
   const store = new CheckpointStore(foldersOf({ HOME: throwawayFolder() }));
   mkdirSync(store.folder, { recursive: true });
-  const add = (action, size) => store.add({ project: '/p', action, entries: [{ type: 'file', path: '/p/a', mode: 0, blob: { ...store.addBytes(Buffer.from(action)), size } }] });
+  const add = (action, size) =>
+    store.add({
+      project: '/p',
+      action,
+      entries: [{ type: 'file', path: '/p/a', mode: 0, blob: { ...store.addBytes(Buffer.from(action)), size } }],
+    });
   vi.useFakeTimers({ toFake: ['Date'] });
   add('old', 1);
   vi.advanceTimersByTime(15 * 86_400_000);

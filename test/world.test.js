@@ -23,7 +23,9 @@ test("the agent's own scratch files may go, but not a file that it moved or rewr
   const verdictOf = (input, more) => hook(world, input, { session_id: 'one', ...more }).verdict;
   put(`${project}/older/a.txt`, 'older');
   put(`${project}/rewritten/a.txt`, 'older');
-  expect(verdictOf({ file_path: `${project}/rewritten/a.txt`, old_string: 'older', new_string: 'newer' }, { tool_name: 'Edit' })).toBe('allow');
+  expect(verdictOf({ file_path: `${project}/rewritten/a.txt`, old_string: 'older', new_string: 'newer' }, { tool_name: 'Edit' })).toBe(
+    'allow',
+  );
   await sleep(20);
   for (const path of ['scratch/a.txt', 'moved/new.txt', 'rewritten/next', 'keys/.env']) put(`${project}/${path}`, 'new');
   renameSync(`${project}/older/a.txt`, `${project}/moved/a.txt`);
@@ -37,13 +39,20 @@ test("the transcript's birth starts the conversation", async () => {
   put(`${world.home}/transcript.jsonl`, '');
   await sleep(20);
   put(`${world.project}/scratch/a.txt`, 'new');
-  expect(['scratch', 'notes'].map((name) => hook(world, `rm -rf ${name}`, { session_id: 's', transcript_path: `${world.home}/transcript.jsonl` }).verdict)).toEqual(['allow', 'ask']);
+  expect(
+    ['scratch', 'notes'].map(
+      (name) => hook(world, `rm -rf ${name}`, { session_id: 's', transcript_path: `${world.home}/transcript.jsonl` }).verdict,
+    ),
+  ).toEqual(['allow', 'ask']);
 });
 
 test('a linked worktree is part of the project', async () => {
   const { home, git, ruleOf } = await guarded();
   git('worktree', 'add', '-q', `${home}/side tree`, 'main');
-  const verdicts = () => ['git worktree remove --force "side tree"', 'rm -rf "../side tree"', 'git -C "../side tree" reset --hard'].map((command) => ruleOf(command));
+  const verdicts = () =>
+    ['git worktree remove --force "side tree"', 'rm -rf "../side tree"', 'git -C "../side tree" reset --hard'].map((command) =>
+      ruleOf(command),
+    );
   expect([ruleOf({ write: `${home}/side tree/new.txt` }), ...verdicts()]).toEqual(['allow', 'allow', 'allow', 'allow']);
   appendFileSync(`${home}/side tree/README.md`, 'edit');
   expect(verdicts()).toEqual(['git/unsaved-work', 'fs/unsaved-work', 'git/unsaved-work']);
@@ -56,7 +65,8 @@ test('a nested repository or submodule counts for what only it holds', async () 
   git('clone', '-q', '-b', 'main', '.', 'third/clone');
   git('-c', 'protocol.file.allow=always', 'submodule', 'add', '-q', '-b', 'main', project, 'modules/sub');
   git('commit', '-qm', 'submodule');
-  const verdicts = () => ['rm -rf third', 'rm -rf third/clone/.git', 'rm -rf modules', 'git submodule deinit -f --all'].map((command) => ruleOf(command));
+  const verdicts = () =>
+    ['rm -rf third', 'rm -rf third/clone/.git', 'rm -rf modules', 'git submodule deinit -f --all'].map((command) => ruleOf(command));
   expect(verdicts()).toEqual(['allow', 'allow', 'allow', 'allow']);
   git('-C', 'third/clone', 'commit', '-qm', 'local', '--allow-empty');
   appendFileSync(`${project}/modules/sub/README.md`, 'edit');
@@ -74,11 +84,18 @@ test('an edit that git is told to overlook is still work', async () => {
 
 test('what is regenerable goes by name and by what git says', async () => {
   const { project, git, ruleOf } = await guarded();
-  for (const path of ['out/tracked.sh', 'vendor/a.go', 'myenv/pyvenv.cfg', 'myenv/lib/a.py', 'notes 한글/a b.md', 'coverage/.env']) put(`${project}/${path}`, 'text');
+  for (const path of ['out/tracked.sh', 'vendor/a.go', 'myenv/pyvenv.cfg', 'myenv/lib/a.py', 'notes 한글/a b.md', 'coverage/.env'])
+    put(`${project}/${path}`, 'text');
   git('add', 'out');
   git('commit', '-qm', 'out');
   put(`${project}/out/new.sh`, 'text');
-  expect(['out', 'vendor', 'myenv', '"notes 한글"', 'coverage'].map((name) => ruleOf(`rm -rf ${name}`))).toEqual(['fs/unsaved-work', 'fs/unsaved-work', 'allow', 'fs/unsaved-work', 'fs/precious-file']);
+  expect(['out', 'vendor', 'myenv', '"notes 한글"', 'coverage'].map((name) => ruleOf(`rm -rf ${name}`))).toEqual([
+    'fs/unsaved-work',
+    'fs/unsaved-work',
+    'allow',
+    'fs/unsaved-work',
+    'fs/precious-file',
+  ]);
   appendFileSync(`${project}/.gitignore`, 'vendor/\n');
   expect(ruleOf('rm -rf vendor')).toBe('allow');
 });
@@ -86,34 +103,59 @@ test('what is regenerable goes by name and by what git says', async () => {
 test('unpacking an archive is checked against what it would replace', async () => {
   const { home, project, ruleOf } = await guarded();
   for (const name of ['src', 'lib']) execFileSync('tar', ['cf', `${home}/${name}.tar`, name], { cwd: project });
-  expect([ruleOf('tar xf ~/src.tar'), ruleOf('tar xkf ~/src.tar'), ruleOf('tar xf ~/lib.tar')]).toEqual(['fs/unsaved-work', 'allow', 'allow']);
+  expect([ruleOf('tar xf ~/src.tar'), ruleOf('tar xkf ~/src.tar'), ruleOf('tar xf ~/lib.tar')]).toEqual([
+    'fs/unsaved-work',
+    'allow',
+    'allow',
+  ]);
 });
 
 test('a repository that git cannot read is not taken to be clean', async () => {
   const { project, ruleOf } = await guarded();
   rmSync(`${project}/.git/objects`, { recursive: true });
-  expect([ruleOf('rm -rf docs'), ruleOf('git reset --hard'), ruleOf('rm -rf dist')]).toEqual(['fs/unsaved-work', 'fs/unknown-target', 'allow']);
+  expect([ruleOf('rm -rf docs'), ruleOf('git reset --hard'), ruleOf('rm -rf dist')]).toEqual([
+    'fs/unsaved-work',
+    'fs/unknown-target',
+    'allow',
+  ]);
 });
 
 test('protected places stay protected when the project is the home folder', async () => {
   const { home, ruleOf } = await guarded();
   const inHome = (command) => ruleOf(`cd ~; ${command}`, { project: home });
-  expect(['rm -rf ~', 'echo x >> .bashrc', 'rm -rf Documents', 'echo x > new.txt', 'rm -rf .cache/pip'].map(inHome)).toEqual(['fs/system-path', 'fs/outside-project', 'fs/unsaved-work', 'allow', 'allow']);
+  expect(['rm -rf ~', 'echo x >> .bashrc', 'rm -rf Documents', 'echo x > new.txt', 'rm -rf .cache/pip'].map(inHome)).toEqual([
+    'fs/system-path',
+    'fs/outside-project',
+    'fs/unsaved-work',
+    'allow',
+    'allow',
+  ]);
 });
 
 test("paths are compared in the file system's own letter case", async () => {
   const files = { '/Users/me/app/Notes/a.md': 'text', '/Users/me/app/.git/HEAD': 'ref' };
   const exact = memoryWorld(files);
-  const spelling = (path) => Object.keys(files).map((file) => file.slice(0, path.length)).find((start) => start.toLowerCase() === path.toLowerCase()) ?? path;
+  const spelling = (path) =>
+    Object.keys(files)
+      .map((file) => file.slice(0, path.length))
+      .find((start) => start.toLowerCase() === path.toLowerCase()) ?? path;
   const stat = (path) => exact.stat(spelling(path)) && { ...exact.stat(spelling(path)), name: spelling(path).split('/').at(-1) };
   const guard = await createGuard({ env: { HOME: '/Users/me' }, world: { ...exact, stat } });
   const ruleOf = (command) => guard.check({ command, cwd: '/users/ME/app' }).findings[0]?.rule;
-  expect(['rm -rf .GIT', 'rm -rf /USERS/me/APP', 'rm -rf notes', 'echo x > /users/me/App/new'].map(ruleOf)).toEqual(['fs/git-folder', 'fs/project-root', 'fs/unsaved-work', undefined]);
+  expect(['rm -rf .GIT', 'rm -rf /USERS/me/APP', 'rm -rf notes', 'echo x > /users/me/App/new'].map(ruleOf)).toEqual([
+    'fs/git-folder',
+    'fs/project-root',
+    'fs/unsaved-work',
+    undefined,
+  ]);
 });
 
 test("a variable takes its value from the environment, and zsh's reading counts where zsh is the shell", async () => {
   const { project, env, ruleOf } = await guarded();
   expect(['dist', 'notes'].map((OUT) => ruleOf('rm -rf "$OUT"', { env: { ...env, OUT } }))).toEqual(['allow', 'fs/unsaved-work']);
   put(`${project}/my drafts/a.md`, 'text');
-  expect(['/bin/bash', '/bin/zsh'].map((SHELL) => ruleOf('d="my drafts"; rm -rf $d', { env: { ...env, SHELL } }))).toEqual(['allow', 'fs/unsaved-work']);
+  expect(['/bin/bash', '/bin/zsh'].map((SHELL) => ruleOf('d="my drafts"; rm -rf $d', { env: { ...env, SHELL } }))).toEqual([
+    'allow',
+    'fs/unsaved-work',
+  ]);
 });

@@ -20,7 +20,9 @@ export interface Keeping {
 /** All unsaved work that a call may destroy, each piece once. Nothing, if it is only links and empty files. */
 export function workAtRisk({ effects, settings }: Inspection): Loss[] {
   if (!settings?.checkpoints) return [];
-  const losses = new Map(effects.flatMap((effect) => effect.losses?.() ?? []).map((loss) => [`${loss.path} ${loss.git?.object} ${loss.partial}`, loss]));
+  const losses = new Map(
+    effects.flatMap((effect) => effect.losses?.() ?? []).map((loss) => [`${loss.path} ${loss.git?.object} ${loss.partial}`, loss]),
+  );
   const all = [...losses.values()];
   if (all.every((loss) => loss.minor && !loss.git && (!loss.size || loss.link))) return [];
   // The agent's own scratch files must not crowd out the user's work.
@@ -37,7 +39,8 @@ export function keepCopy(inspection: Inspection, losses: Loss[], action: string,
   } catch (error) {
     const verdict = inspection.settings!.verdictOf(noCheckpoint);
     const deletion = inspection.effects.find((effect) => effect.kind === 'delete' && seriousLosses(effect).length > 0);
-    const finding = deletion && verdict !== 'allow' ? findingOf(noCheckpoint, verdict, deletion, deletion.path, seriousLosses(deletion)) : undefined;
+    const finding =
+      deletion && verdict !== 'allow' ? findingOf(noCheckpoint, verdict, deletion, deletion.path, seriousLosses(deletion)) : undefined;
     return { note: `No copy was kept: ${(error as Error).message}.`, failed: true, finding };
   }
 }

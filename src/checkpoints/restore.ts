@@ -10,21 +10,31 @@ const statOf = (path: string): Stats | undefined => quietly(() => lstatSync(path
 
 /** The mode and id that the index holds for a file. */
 function indexed({ root, path }: Saved & { type: 'staged' }, env: Environment): string[] {
-  return gitLines(root, env, ['ls-files', '--stage', '--', `:(literal)${below(path, root)}`])[0]?.split(' ').slice(0, 2) ?? [];
+  return (
+    gitLines(root, env, ['ls-files', '--stage', '--', `:(literal)${below(path, root)}`])[0]
+      ?.split(' ')
+      .slice(0, 2) ?? []
+  );
 }
 
 /** Whether what was saved is really gone or changed. A call that was asked about may never have run. */
 export function isGone(entry: Saved, env: Environment): boolean {
   return !quietly(() => {
     switch (entry.type) {
-      case 'link': return readlinkSync(entry.path) === entry.target;
+      case 'link':
+        return readlinkSync(entry.path) === entry.target;
       case 'file': {
         const stats = lstatSync(entry.path);
         return stats.isFile() && stats.size === entry.blob.size && hashFile(entry.path) === entry.blob.hash;
       }
-      case 'staged': return indexed(entry, env)[1] === entry.object;
-      case 'stash': return gitLines(entry.path, env, ['rev-list', '--walk-reflogs', 'refs/stash', '--']).includes(entry.object);
-      case 'commits': return gitLines(entry.path, env, ['for-each-ref', `--contains=${entry.object}`, '--format=%(refname)']).some((ref) => ref !== 'refs/stash');
+      case 'staged':
+        return indexed(entry, env)[1] === entry.object;
+      case 'stash':
+        return gitLines(entry.path, env, ['rev-list', '--walk-reflogs', 'refs/stash', '--']).includes(entry.object);
+      case 'commits':
+        return gitLines(entry.path, env, ['for-each-ref', `--contains=${entry.object}`, '--format=%(refname)']).some(
+          (ref) => ref !== 'refs/stash',
+        );
     }
   });
 }
@@ -32,7 +42,9 @@ export function isGone(entry: Saved, env: Environment): boolean {
 /** Why a path cannot be written back. Saved paths are real, so any link on the way has appeared since. */
 function obstacleTo({ path, type }: Saved): string | undefined {
   const isFile = type === 'file' || type === 'link';
-  const blocking = ancestry(isFile || type === 'staged' ? parentOf(path) : path).findLast((folder) => statOf(folder)?.isDirectory() === false);
+  const blocking = ancestry(isFile || type === 'staged' ? parentOf(path) : path).findLast(
+    (folder) => statOf(folder)?.isDirectory() === false,
+  );
   if (blocking) return `${blocking} is now a ${statOf(blocking)!.isSymbolicLink() ? 'symlink' : 'file'}`;
   return isFile && statOf(path)?.isDirectory() ? 'a folder is in its place' : undefined;
 }
@@ -68,7 +80,9 @@ function restoreEntry(entry: Saved, store: CheckpointStore, env: Environment): s
 function saveCurrent(entry: Saved, store: CheckpointStore, env: Environment): Saved[] {
   if (entry.type === 'file' || entry.type === 'link') return saveFile(store, entry.path);
   const [mode, object] = (entry.type === 'staged' && quietly(() => indexed(entry, env))) || [];
-  return entry.type === 'staged' && mode && object ? [{ ...entry, mode, object, blob: store.addBytes(runGit(entry.root, env, ['cat-file', 'blob', object])) }] : [];
+  return entry.type === 'staged' && mode && object
+    ? [{ ...entry, mode, object, blob: store.addBytes(runGit(entry.root, env, ['cat-file', 'blob', object])) }]
+    : [];
 }
 
 export interface Restoration {
@@ -79,7 +93,10 @@ export interface Restoration {
 
 export function restore(checkpoint: Checkpoint, entries: Saved[], store: CheckpointStore, env: Environment): Restoration {
   const current = entries.filter((entry) => !obstacleTo(entry)).flatMap((entry) => saveCurrent(entry, store, env));
-  const replaced = current.length > 0 ? store.add({ project: checkpoint.project, action: `lookfirst undo ${checkpoint.id}`, entries: current, spent: true }) : undefined;
+  const replaced =
+    current.length > 0
+      ? store.add({ project: checkpoint.project, action: `lookfirst undo ${checkpoint.id}`, entries: current, spent: true })
+      : undefined;
   // Files go first, as they may hold a whole repository. Stashes go oldest first, so that they stack up as they were.
   const ordered = [...entries.filter((entry) => !('object' in entry)), ...entries.filter((entry) => 'object' in entry).toReversed()];
   const results = ordered.map((entry) => {

@@ -10,4 +10,5 @@ export function runGit(root: string, env: Environment, args: string[], input?: s
   return result.stdout;
 }
 
-export const gitLines = (root: string, env: Environment, args: string[]): string[] => runGit(root, env, args).toString().split('\n').filter(Boolean);
+export const gitLines = (root: string, env: Environment, args: string[]): string[] =>
+  runGit(root, env, args).toString().split('\n').filter(Boolean);

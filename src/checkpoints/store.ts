@@ -1,6 +1,16 @@
 import { chmodSync, closeSync, constants, copyFileSync, openSync, readFileSync, readSync, renameSync, rmSync, statSync } from 'node:fs';
 import type { Folders } from '../folders.ts';
-import { crypto, DAY, makePrivateFolder, namesIn, PRIVATE_FILE, quietly, sha256, temporaryName, writePrivate } from '../store/private-files.ts';
+import {
+  crypto,
+  DAY,
+  makePrivateFolder,
+  namesIn,
+  PRIVATE_FILE,
+  quietly,
+  sha256,
+  temporaryName,
+  writePrivate,
+} from '../store/private-files.ts';
 
 /** Bytes in the store, named by their SHA-256. */
 export interface Blob {
@@ -80,10 +90,16 @@ export class CheckpointStore {
 
   /** The same call on the same content has the same id, so a hook that runs twice leaves one checkpoint. */
   add(fields: Pick<Checkpoint, 'project' | 'action' | 'entries' | 'spent'>): Checkpoint {
-    const checkpoint: Checkpoint = { version: 1, id: sha256(JSON.stringify(fields)).slice(0, 10), time: new Date().toISOString(), ...fields };
+    const checkpoint: Checkpoint = {
+      version: 1,
+      id: sha256(JSON.stringify(fields)).slice(0, 10),
+      time: new Date().toISOString(),
+      ...fields,
+    };
     this.write(checkpoint);
     const large = blobsOf(checkpoint).reduce((sum, blob) => sum + blob.size, 0) > TIDY_AFTER_BYTES;
-    if (large || Date.now() - (statSync(`${this.folder}/tidied`, { throwIfNoEntry: false })?.mtimeMs ?? 0) > TIDY_EVERY) quietly(() => this.tidy());
+    if (large || Date.now() - (statSync(`${this.folder}/tidied`, { throwIfNoEntry: false })?.mtimeMs ?? 0) > TIDY_EVERY)
+      quietly(() => this.tidy());
     return checkpoint;
   }
 
@@ -93,13 +109,19 @@ export class CheckpointStore {
 
   /** Newest first. */
   list(): Checkpoint[] {
-    const all = namesIn(this.folder).filter((name) => name.endsWith('.json')).flatMap((name) => quietly(() => JSON.parse(readFileSync(`${this.folder}/${name}`, 'utf8')) as Checkpoint) ?? []);
+    const all = namesIn(this.folder)
+      .filter((name) => name.endsWith('.json'))
+      .flatMap((name) => quietly(() => JSON.parse(readFileSync(`${this.folder}/${name}`, 'utf8')) as Checkpoint) ?? []);
     return all.filter((checkpoint) => checkpoint.version === 1).toSorted((a, b) => (a.time < b.time ? 1 : -1));
   }
 
   /** A power cut can leave a blob short. With `thorough`, the bytes are checked too. */
   isWhole(checkpoint: Checkpoint, thorough: boolean): boolean {
-    return blobsOf(checkpoint).every((blob) => statSync(this.pathOf(blob), { throwIfNoEntry: false })?.size === blob.size && (!thorough || hashFile(this.pathOf(blob)) === blob.hash));
+    return blobsOf(checkpoint).every(
+      (blob) =>
+        statSync(this.pathOf(blob), { throwIfNoEntry: false })?.size === blob.size &&
+        (!thorough || hashFile(this.pathOf(blob)) === blob.hash),
+    );
   }
 
   purge(): void {
@@ -115,7 +137,8 @@ export class CheckpointStore {
       const blobs = blobsOf(checkpoint);
       bytes += blobs.reduce((sum, blob) => sum + (kept.has(blob.hash) ? 0 : blob.size), 0);
       const expired = Date.now() - Date.parse(checkpoint.time) > CHECKPOINT_LIMITS.days * DAY;
-      if (expired || bytes > CHECKPOINT_LIMITS.storeBytes || index >= CHECKPOINT_LIMITS.count) rmSync(`${this.folder}/${checkpoint.id}.json`, { force: true });
+      if (expired || bytes > CHECKPOINT_LIMITS.storeBytes || index >= CHECKPOINT_LIMITS.count)
+        rmSync(`${this.folder}/${checkpoint.id}.json`, { force: true });
       else for (const blob of blobs) kept.add(blob.hash);
     });
     for (const hash of namesIn(`${this.folder}/blobs`)) {

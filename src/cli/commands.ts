@@ -18,7 +18,11 @@ const EXIT_MISUSE = 64;
 
 const COMMANDS: Record<string, [run: Command, usage: string, summary: string]> = {
   replay: [replay, '[PATH…] [--json]', 'Show what would have been stopped in past Claude Code and Codex sessions'],
-  install: [install, '[HOST…] [--project] [--yes] [--no-resident | --resident]', 'Guard claude, codex, copilot, cursor, devin, gemini or opencode; by default, all that are found'],
+  install: [
+    install,
+    '[HOST…] [--project] [--yes] [--no-resident | --resident]',
+    'Guard claude, codex, copilot, cursor, devin, gemini or opencode; by default, all that are found',
+  ],
   uninstall: [uninstall, '[HOST…] [--project]', 'Remove the hooks'],
   doctor: [doctor, '[--json]', 'Try every installed hook, and check the configuration'],
   check: [check, '[--json] [--cwd DIR] COMMAND', 'Judge a command without running it. Exits 0 for allow, 1 for ask, 2 for deny'],
@@ -40,9 +44,10 @@ export async function runCommand([name = '', ...args]: string[]): Promise<number
   // A reader that has seen enough, such as `head`, is no error.
   process.stdout.on('error', () => process.exit());
   const known = Object.hasOwn(COMMANDS, name);
-  if (name === '--version' || name === '-v') return print((JSON.parse(readFileSync(`${PACKAGE_ROOT}/package.json`, 'utf8')) as { version: string }).version), 0;
-  if (/^(?:help|--help|-h)$/.test(name)) return print(HELP), 0;
-  if (known && args.slice(0, args.indexOf('--') >>> 0).some((word) => word === '--help' || word === '-h')) return print(helpFor(name)), 0;
+  if (name === '--version' || name === '-v')
+    return (print((JSON.parse(readFileSync(`${PACKAGE_ROOT}/package.json`, 'utf8')) as { version: string }).version), 0);
+  if (/^(?:help|--help|-h)$/.test(name)) return (print(HELP), 0);
+  if (known && args.slice(0, args.indexOf('--') >>> 0).some((word) => word === '--help' || word === '-h')) return (print(helpFor(name)), 0);
   try {
     if (!known) throw new Misuse(name === '' ? 'name a command' : `unknown command "${name}"`);
     return await COMMANDS[name]![0](args);

@@ -25,7 +25,10 @@ function recordingWorld(facts: { path?: string; text: string }[]): World {
     read: (path, bytes) => noting(world.read(path, bytes), 'was read', path),
     git(query) {
       const output = world.git(query);
-      return noting(output, `git ${query.args.filter((word) => word[0] !== '-').join(' ')}: ${output === undefined ? 'no answer' : counted(output.split(/[\0\n]/).filter(Boolean).length, 'record')}`);
+      return noting(
+        output,
+        `git ${query.args.filter((word) => word[0] !== '-').join(' ')}: ${output === undefined ? 'no answer' : counted(output.split(/[\0\n]/).filter(Boolean).length, 'record')}`,
+      );
     },
   };
 }
@@ -34,7 +37,10 @@ function recordingWorld(facts: { path?: string; text: string }[]): World {
 function marked(command: string, span: Span | undefined): string[] {
   let start = 0;
   return command.split('\n').flatMap((line) => {
-    const [from, to] = [span?.start, span?.end].map((offset) => printable(line.slice(0, Math.max((offset ?? 0) - start, 0))).length) as [number, number];
+    const [from, to] = [span?.start, span?.end].map((offset) => printable(line.slice(0, Math.max((offset ?? 0) - start, 0))).length) as [
+      number,
+      number,
+    ];
     start += line.length + 1;
     return to > from ? [printable(line), ' '.repeat(from) + paint('red', '^'.repeat(to - from))] : [printable(line)];
   });
@@ -42,7 +48,12 @@ function marked(command: string, span: Span | undefined): string[] {
 
 function section(title: string, rows: string[], most = SHOWN_ROWS): void {
   const distinct = most === Infinity ? rows : [...new Set(rows)];
-  if (distinct.length > 0) print([paint('bold', title), ...distinct.slice(0, most), ...(distinct.length > most ? [`… and ${distinct.length - most} more`] : [])].join('\n  '));
+  if (distinct.length > 0)
+    print(
+      [paint('bold', title), ...distinct.slice(0, most), ...(distinct.length > most ? [`… and ${distinct.length - most} more`] : [])].join(
+        '\n  ',
+      ),
+    );
 }
 
 function describeEffect({ kind, path, detail, recursive, missing, certainty, machine }: Effect): string {
@@ -56,14 +67,22 @@ export const explain: Command = async (args) => {
   const seen: { path?: string; text: string }[] = [];
   await startTreeSitter();
   const { decision, invocations, project } = inspect(request, { world: recordingWorld(seen) });
-  const calls = invocations().map(({ argv, span, via }) => ({ text: via.at(-1)?.text ?? command.slice(span.start, span.end), argv: argv.map(showHoles) }));
+  const calls = invocations().map(({ argv, span, via }) => ({
+    text: via.at(-1)?.text ?? command.slice(span.start, span.end),
+    argv: argv.map(showHoles),
+  }));
   // That a folder on the way exists, or that some host's settings do not, explains nothing.
   const subjects = new Set(decision.effects.map((effect) => effect.path));
-  const facts = seen.filter(({ path, text }) => path === undefined || subjects.has(path) || !/^(?:is a|does not|holds 0)/.test(text)).map(({ path, text }) => (path === undefined ? text : `${relativeTo(cwd, path)} ${text}`));
+  const facts = seen
+    .filter(({ path, text }) => path === undefined || subjects.has(path) || !/^(?:is a|does not|holds 0)/.test(text))
+    .map(({ path, text }) => (path === undefined ? text : `${relativeTo(cwd, path)} ${text}`));
   if (json) printJson({ ...decision, project, invocations: calls, facts });
   else {
     section('Command', marked(command, decision.findings[0]?.span), Infinity);
-    section('Resolves to', calls.map(({ text, argv }) => `${shorten(text, 60)}   →   ${shorten(argv.map(quote).join(' '), 160)}`));
+    section(
+      'Resolves to',
+      calls.map(({ text, argv }) => `${shorten(text, 60)}   →   ${shorten(argv.map(quote).join(' '), 160)}`),
+    );
     section('Effects', decision.effects.length > 0 ? decision.effects.map(describeEffect) : ['none']);
     section('Facts', [`the project is ${project}`, ...facts].map(printable));
     section('Warnings', decision.warnings.map(printable));

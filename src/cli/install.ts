@@ -35,7 +35,10 @@ interface Change {
 }
 
 /** Works out every file's new text before any is written. A file that cannot be parsed is reported and left alone. */
-function plan(registrations: Registration[], edit: (registration: Registration) => string | undefined): { changes: Change[]; failed: boolean } {
+function plan(
+  registrations: Registration[],
+  edit: (registration: Registration) => string | undefined,
+): { changes: Change[]; failed: boolean } {
   const changes = registrations.flatMap((registration) => {
     try {
       return [{ registration, before: readSettings(registration.path), after: edit(registration) }];
@@ -57,7 +60,10 @@ export const install: Command = async (args) => {
   const hosts = positionals.length > 0 ? positionals.map(hostNamed) : BY_NAME.filter((host) => isPresent(host, folders));
   if (hosts.length === 0) throw new Error(`found no agent on this machine; name one of ${BY_NAME.map((host) => host.name).join(', ')}`);
   const command = values.project ? PROJECT_COMMAND : userCommand(folders, process.env);
-  const { changes, failed } = plan(hosts.map((host) => registrationOf(host, values.project === true, place)), (registration) => withGuard(registration, command));
+  const { changes, failed } = plan(
+    hosts.map((host) => registrationOf(host, values.project === true, place)),
+    (registration) => withGuard(registration, command),
+  );
   const pending = changes.filter(({ before, after }) => before !== after);
   if (positionals.length === 0 && pending.length > 0 && !values.yes) {
     for (const change of pending) report(change, change.before === undefined ? 'will create' : 'will add a hook to');
@@ -86,14 +92,19 @@ export const uninstall: Command = (args) => {
   const { values, positionals } = readArguments(args, { project: { type: 'boolean' } });
   const place = here();
   const hosts = positionals.length > 0 ? positionals.map(hostNamed) : BY_NAME;
-  const { changes, failed } = plan(hosts.map((host) => registrationOf(host, values.project === true, place)), withNoGuard);
+  const { changes, failed } = plan(
+    hosts.map((host) => registrationOf(host, values.project === true, place)),
+    withNoGuard,
+  );
   const removed = changes.filter(({ before, after }) => before !== after);
   for (const change of removed) {
     writeSettings(change.registration.path, change.after);
     report(change, 'removed from');
   }
   if (removed.length === 0 && !failed) print(`There was no ${values.project ? 'project' : 'user'} hook to remove.`);
-  const stillUsed = HOSTS.some((host) => [false, true].some((inProject) => quietly(() => registeredCommands(registrationOf(host, inProject, place)).length) !== 0));
+  const stillUsed = HOSTS.some((host) =>
+    [false, true].some((inProject) => quietly(() => registeredCommands(registrationOf(host, inProject, place)).length) !== 0),
+  );
   if (!stillUsed) rmSync(launcherPath(place.folders), { force: true });
   stopResident(place.folders);
   return Number(failed);

@@ -9,7 +9,12 @@ import { childOf } from '../world/paths.ts';
 import { here } from './here.ts';
 import { confirm, Misuse, print, readArguments, requirePerson, type Command } from './terminal.ts';
 
-const indented = (text: string): string => text.trimEnd().split(/\r?\n/).map((line) => `  ${printable(line)}`).join('\n');
+const indented = (text: string): string =>
+  text
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => `  ${printable(line)}`)
+    .join('\n');
 
 export const allow: Command = async (args) => {
   const [code] = readArguments(args, {}, 1).positionals;

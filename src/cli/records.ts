@@ -14,10 +14,17 @@ export const rules: Command = (args) => {
   const settings = loadSettings(disk, folders, project);
   const rows = [
     ...RULES.map((rule) => ({ id: rule.id, verdict: settings.verdictOf(rule), message: rule.message, description: rule.description })),
-    ...settings.customRules.map((rule) => ({ id: rule.id, verdict: settings.verdictOf({ id: '', verdict: rule.verdict ?? 'ask' }), message: rule.message, description: `A custom rule for ${rule.program}.` })),
+    ...settings.customRules.map((rule) => ({
+      id: rule.id,
+      verdict: settings.verdictOf({ id: '', verdict: rule.verdict ?? 'ask' }),
+      message: rule.message,
+      description: `A custom rule for ${rule.program}.`,
+    })),
   ];
   if (values.json) printJson(rows);
-  else for (const { id, verdict, message } of rows) print(`${paintVerdict(verdict, verdict.padEnd(5))}  ${printable(id).padEnd(22)}  ${printable(message)}`);
+  else
+    for (const { id, verdict, message } of rows)
+      print(`${paintVerdict(verdict, verdict.padEnd(5))}  ${printable(id).padEnd(22)}  ${printable(message)}`);
   for (const warning of settings.warnings) console.error(`lookfirst: ${printable(warning)}`);
   return 0;
 };
@@ -29,7 +36,9 @@ export const log: Command = (args) => {
   if (values.json) printJson(entries);
   else if (entries.length === 0) print('Nothing has been stopped yet.');
   for (const { time, verdict, rule, host, cwd, action, targets, call } of values.json ? [] : entries) {
-    print(`${localTime(time)}  ${paintVerdict(verdict)}  ${printable(rule)}  ${paint('dim', printable(`${call ? `code ${codeOf(call)}, ` : ''}${host} in ${cwd}`))}`);
+    print(
+      `${localTime(time)}  ${paintVerdict(verdict)}  ${printable(rule)}  ${paint('dim', printable(`${call ? `code ${codeOf(call)}, ` : ''}${host} in ${cwd}`))}`,
+    );
     print(`  ${shorten(action || targets.join(', '), 160)}`);
   }
   return 0;

@@ -27,7 +27,9 @@ interface Report {
 }
 
 function transcriptsIn(path: string): string[] {
-  return statSync(path).isDirectory() ? fastGlob().sync('**/*.jsonl', { cwd: path, absolute: true, dot: true, followSymbolicLinks: false, suppressErrors: true }).toSorted() : [path];
+  return statSync(path).isDirectory()
+    ? fastGlob().sync('**/*.jsonl', { cwd: path, absolute: true, dot: true, followSymbolicLinks: false, suppressErrors: true }).toSorted()
+    : [path];
 }
 
 function tally(report: Report, guard: Guard, requests: Request[], since: number): void {
@@ -51,15 +53,21 @@ function progressBar(total: number): (done: number) => void {
     if (!process.stderr.isTTY || (Date.now() < drawAt && done < Infinity)) return;
     drawAt = Date.now() + BAR.every;
     const share = Math.min(done / total, 1);
-    process.stderr.write(done === Infinity ? '\r\x1b[K' : `\r[${'#'.repeat(share * BAR.width).padEnd(BAR.width, '.')}] ${Math.floor(share * 100)}%`);
+    process.stderr.write(
+      done === Infinity ? '\r\x1b[K' : `\r[${'#'.repeat(share * BAR.width).padEnd(BAR.width, '.')}] ${Math.floor(share * 100)}%`,
+    );
   };
 }
 
 function show(report: Report): void {
   const share = (count: number): string => `${((100 * count) / (report.calls || 1)).toFixed(2)}%`;
-  print(`${counted(report.calls, 'call')} in ${counted(report.transcripts, 'transcript')}. lookfirst would have stopped ${report.stopped.toLocaleString('en')} (${share(report.stopped)}).`);
+  print(
+    `${counted(report.calls, 'call')} in ${counted(report.transcripts, 'transcript')}. lookfirst would have stopped ${report.stopped.toLocaleString('en')} (${share(report.stopped)}).`,
+  );
   for (const [rule, { verdict, count, examples }] of Object.entries(report.rules).toSorted(([, a], [, b]) => b.count - a.count)) {
-    print(`\n${paintVerdict(verdict, verdict.padEnd(4))}  ${printable(rule)}  ${counted(count, 'call')} (${share(count)})\n${examples.map((example) => `      ${example}`).join('\n')}`);
+    print(
+      `\n${paintVerdict(verdict, verdict.padEnd(4))}  ${printable(rule)}  ${counted(count, 'call')} (${share(count)})\n${examples.map((example) => `      ${example}`).join('\n')}`,
+    );
   }
   if (report.unreadableLines > 0) print(`\n${counted(report.unreadableLines, 'line')} could not be read.`);
   for (const failure of report.unreadableFiles) print(printable(failure));
@@ -70,7 +78,8 @@ export const replay: Command = async (args) => {
   const { values, positionals } = readArguments(args, { json: { type: 'boolean' } });
   const usual = transcriptFolders(here().folders, process.env);
   const files = (positionals.length > 0 ? positionals : usual.filter((folder) => existsSync(folder))).flatMap(transcriptsIn);
-  if (files.length === 0 && !values.json) return print(`No transcripts were found in ${printable((positionals.length > 0 ? positionals : usual).join(', '))}.`), 0;
+  if (files.length === 0 && !values.json)
+    return (print(`No transcripts were found in ${printable((positionals.length > 0 ? positionals : usual).join(', '))}.`), 0);
   const guard = await createGuard();
   const report: Report = { transcripts: files.length, calls: 0, stopped: 0, unreadableLines: 0, unreadableFiles: [], rules: {} };
   const draw = progressBar(files.reduce((sum, file) => sum + (quietly(() => statSync(file).size) ?? 0), 0));

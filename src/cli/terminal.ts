@@ -8,7 +8,11 @@ export type Command = (args: string[]) => number | Promise<number>;
 /** The command line is wrong, as opposed to the work having failed. */
 export class Misuse extends Error {}
 
-export function readArguments<Options extends ParseArgsConfig['options']>(args: string[], options: Options, most = Infinity): ReturnType<typeof parseArgs<{ options: Options; allowPositionals: true }>> {
+export function readArguments<Options extends ParseArgsConfig['options']>(
+  args: string[],
+  options: Options,
+  most = Infinity,
+): ReturnType<typeof parseArgs<{ options: Options; allowPositionals: true }>> {
   try {
     const parsed = parseArgs({ args, options, allowPositionals: true });
     if (parsed.positionals.length > most) throw new Error(`unexpected argument "${parsed.positionals[most]}"`);
@@ -27,7 +31,8 @@ export function paint(style: keyof typeof STYLES, text: string): string {
   return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb' ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 
-export const paintVerdict = (verdict: Verdict | 'overridden', text: string = verdict): string => paint(verdict === 'deny' ? 'red' : verdict === 'ask' ? 'yellow' : 'green', text);
+export const paintVerdict = (verdict: Verdict | 'overridden', text: string = verdict): string =>
+  paint(verdict === 'deny' ? 'red' : verdict === 'ask' ? 'yellow' : 'green', text);
 
 export const isInteractive = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
 
@@ -45,7 +50,10 @@ const AGENT_VARIABLES = ['CLAUDECODE', 'CODEX_THREAD_ID', 'CODEX_SANDBOX', 'GEMI
 /** A second line of defence: the hook already denies these commands to an agent. */
 export function requirePerson(command: string): void {
   const variable = AGENT_VARIABLES.find((name) => process.env[name]);
-  if (variable || !isInteractive()) throw new Error(`lookfirst ${command} must be typed by a person in their own terminal, and ${variable ? `${variable} is set` : 'this is not one'}`);
+  if (variable || !isInteractive())
+    throw new Error(
+      `lookfirst ${command} must be typed by a person in their own terminal, and ${variable ? `${variable} is set` : 'this is not one'}`,
+    );
 }
 
 export const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

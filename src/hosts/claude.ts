@@ -2,14 +2,18 @@ import { firstText, json, matcherGroup, nestedDecision, TIMEOUT_SECONDS, withSys
 import { requestsOf } from './tools.ts';
 
 /** Devin, Cursor and Copilot read Claude's settings too, so their tools are named as well. */
-const MATCHER = '^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|exec|write|edit|read|apply_patch|notebook_edit|write_to_process|Shell|Delete)$';
+const MATCHER =
+  '^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|exec|write|edit|read|apply_patch|notebook_edit|write_to_process|Shell|Delete)$';
 
 export const claude: Host = {
   name: 'claude',
   title: 'Claude Code',
   recognises: (payload) => payload.hook_event_name === 'PreToolUse' && 'cwd' in payload,
   read: (payload, env) => ({
-    requests: requestsOf(payload.tool_name, payload.tool_input, { cwd: firstText(payload.cwd), project: firstText(env.CLAUDE_PROJECT_DIR) }),
+    requests: requestsOf(payload.tool_name, payload.tool_input, {
+      cwd: firstText(payload.cwd),
+      project: firstText(env.CLAUDE_PROJECT_DIR),
+    }),
     session: firstText(payload.session_id),
     transcript: firstText(payload.transcript_path),
     id: firstText(payload.tool_use_id),

@@ -10,11 +10,14 @@ export const codex: Host = {
   recognises: (payload) => 'turn_id' in payload,
   read: (payload, _, cwd) => ({
     // The payload's cwd follows the call's workdir, while the hook itself starts in the session's folder.
-    requests: payload.review_only === true ? [] : requestsOf(payload.tool_name, payload.tool_input, {
-      cwd: firstText(payload.cwd),
-      startedIn: firstText(payload.workspace_cwd, cwd),
-      machine: payload.tool_target_is_remote === true ? 'the remote target' : undefined,
-    }),
+    requests:
+      payload.review_only === true
+        ? []
+        : requestsOf(payload.tool_name, payload.tool_input, {
+            cwd: firstText(payload.cwd),
+            startedIn: firstText(payload.workspace_cwd, cwd),
+            machine: payload.tool_target_is_remote === true ? 'the remote target' : undefined,
+          }),
     session: firstText(payload.session_id),
     transcript: firstText(payload.transcript_path),
     id: firstText(payload.parent_tool_use_id, payload.tool_use_id),
@@ -27,6 +30,9 @@ export const codex: Host = {
   userFile: (folders, env) => `${codexHome(folders, env)}/hooks.json`,
   projectFile: '.codex/hooks.json',
   otherFiles: (folders, project, env) => [`${codexHome(folders, env)}/config.toml`, `${project}/.codex/config.toml`],
-  registration: { at: ['hooks', 'PreToolUse'], entry: matcherGroup('^(Bash|apply_patch)$', { timeout: TIMEOUT_SECONDS, onFailure: 'block' }) },
+  registration: {
+    at: ['hooks', 'PreToolUse'],
+    entry: matcherGroup('^(Bash|apply_patch)$', { timeout: TIMEOUT_SECONDS, onFailure: 'block' }),
+  },
   afterInstall: 'Codex skips a new hook without a word: start codex and trust it under /hooks.',
 };

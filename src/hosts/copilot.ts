@@ -14,7 +14,10 @@ export const copilot: Host = {
     // Older releases sent the arguments as JSON inside a string.
     const input: unknown = typeof given === 'string' && given.startsWith('{') ? JSON.parse(given) : given;
     return {
-      requests: requestsOf(payload.toolName ?? payload.tool_name, input, { cwd: firstText(payload.cwd), project: firstText(env.COPILOT_PROJECT_DIR) }),
+      requests: requestsOf(payload.toolName ?? payload.tool_name, input, {
+        cwd: firstText(payload.cwd),
+        project: firstText(env.COPILOT_PROJECT_DIR),
+      }),
       session: firstText(payload.sessionId, payload.session_id),
     };
   },
@@ -24,6 +27,14 @@ export const copilot: Host = {
   programs: ['copilot'],
   userFile: (folders, env) => `${copilotHome(folders, env)}/hooks/lookfirst.json`,
   projectFile: '.github/hooks/lookfirst.json',
-  otherFiles: (folders, project, env) => [`${copilotHome(folders, env)}/settings.json`, `${project}/.github/copilot/settings.json`, `${project}/.github/copilot/settings.local.json`],
-  registration: { at: ['hooks', 'preToolUse'], beside: { version: 1 }, entry: (bash) => ({ type: 'command', bash, timeoutSec: TIMEOUT_SECONDS }) },
+  otherFiles: (folders, project, env) => [
+    `${copilotHome(folders, env)}/settings.json`,
+    `${project}/.github/copilot/settings.json`,
+    `${project}/.github/copilot/settings.local.json`,
+  ],
+  registration: {
+    at: ['hooks', 'preToolUse'],
+    beside: { version: 1 },
+    entry: (bash) => ({ type: 'command', bash, timeoutSec: TIMEOUT_SECONDS }),
+  },
 };

@@ -12,7 +12,12 @@ export const cursor: Host = {
     const roots = [payload.workspace_roots].flat().flatMap((root) => firstText(root) ?? []);
     const project = firstText(roots[0], env.CURSOR_PROJECT_DIR);
     return {
-      requests: requestsOf(shellEvent ? 'Shell' : payload.tool_name, input, { cwd: firstText(payload.cwd, project), project, folders: roots.slice(1) }, firstText(input.cwd, input.working_directory)),
+      requests: requestsOf(
+        shellEvent ? 'Shell' : payload.tool_name,
+        input,
+        { cwd: firstText(payload.cwd, project), project, folders: roots.slice(1) },
+        firstText(input.cwd, input.working_directory),
+      ),
       session: firstText(payload.conversation_id, payload.session_id),
       id: firstText(payload.tool_use_id),
     };
@@ -22,9 +27,19 @@ export const cursor: Host = {
   stop: (_, reason) => json({ permission: 'deny', user_message: reason, agent_message: reason }),
   // Under failClosed, silence blocks. This answer leaves Cursor's own approval in place.
   neutral: () => json({ permission: 'allow' }),
-  sample: (command, cwd) => ({ hook_event_name: 'preToolUse', cursor_version: 'sample', workspace_roots: [cwd], tool_name: 'Shell', tool_input: { command } }),
+  sample: (command, cwd) => ({
+    hook_event_name: 'preToolUse',
+    cursor_version: 'sample',
+    workspace_roots: [cwd],
+    tool_name: 'Shell',
+    tool_input: { command },
+  }),
   programs: ['cursor', 'cursor-agent'],
   userFile: ({ home }) => `${home}/.cursor/hooks.json`,
   projectFile: '.cursor/hooks.json',
-  registration: { at: ['hooks', 'preToolUse'], beside: { version: 1 }, entry: (command) => ({ command, matcher: '^(Shell|Write|Delete|Read|Grep)$', timeout: TIMEOUT_SECONDS, failClosed: true }) },
+  registration: {
+    at: ['hooks', 'preToolUse'],
+    beside: { version: 1 },
+    entry: (command) => ({ command, matcher: '^(Shell|Write|Delete|Read|Grep)$', timeout: TIMEOUT_SECONDS, failClosed: true }),
+  },
 };

@@ -9,8 +9,18 @@ export const devin: Host = {
   read(payload, env, cwd) {
     const input = isRecord(payload.tool_input) ? payload.tool_input : {};
     const project = firstText(env.DEVIN_PROJECT_DIR);
-    const added = isRecord(input.env) ? { ...env, ...Object.fromEntries(Object.entries(input.env).map(([name, value]) => [name, String(value)])) } : undefined;
-    return { requests: requestsOf(payload.tool_name, payload.tool_input, { cwd: project ?? cwd, project, startedIn: cwd, env: added }, firstText(input.workdir)), session: firstText(payload.session_id) };
+    const added = isRecord(input.env)
+      ? { ...env, ...Object.fromEntries(Object.entries(input.env).map(([name, value]) => [name, String(value)])) }
+      : undefined;
+    return {
+      requests: requestsOf(
+        payload.tool_name,
+        payload.tool_input,
+        { cwd: project ?? cwd, project, startedIn: cwd, env: added },
+        firstText(input.workdir),
+      ),
+      session: firstText(payload.session_id),
+    };
   },
   asks: false,
   stop: (_, reason) => ({ ...json({ decision: 'block', reason }), code: 2, stderr: `${reason}\n` }),

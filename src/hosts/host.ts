@@ -41,7 +41,8 @@ export interface Host {
   /** Other files in which it looks for hooks or for a switch that turns them off. */
   otherFiles?(folders: Folders, project: string, env: Environment): string[];
   /** Where the entry goes in a JSON file, or the whole text of a plugin. */
-  registration: { at: string[]; atInProject?: string[]; entry(command: string): object; beside?: Payload } | { plugin(command: string): string };
+  registration:
+    { at: string[]; atInProject?: string[]; entry(command: string): object; beside?: Payload } | { plugin(command: string): string };
   /** What the user must still do after installing. */
   afterInstall?: string;
 }
@@ -51,15 +52,24 @@ export const SILENCE: Reply = { code: 0, stdout: '', stderr: '' };
 
 export const json = (value: object): Reply => ({ code: 0, stdout: `${JSON.stringify(value)}\n`, stderr: '' });
 
-export const nestedDecision = (verdict: string, reason: string): object => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: verdict, permissionDecisionReason: reason } });
+export const nestedDecision = (verdict: string, reason: string): object => ({
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: verdict, permissionDecisionReason: reason },
+});
 
 /** The one reply that stops every host that has been tried, for when we cannot tell which one is calling. */
-export const stopAnyHost = (reason: string): Reply => ({ ...json({ decision: 'block', reason, ...nestedDecision('deny', reason) }), code: 2, stderr: `${reason}\n` });
+export const stopAnyHost = (reason: string): Reply => ({
+  ...json({ decision: 'block', reason, ...nestedDecision('deny', reason) }),
+  code: 2,
+  stderr: `${reason}\n`,
+});
 
 export const withSystemMessage = (warning: string | undefined): Reply => (warning ? json({ systemMessage: warning }) : SILENCE);
 
 /** The entry that Claude Code and the hosts modelled on it take. */
-export const matcherGroup = (matcher: string, more: object) => (command: string): object => ({ matcher, hooks: [{ type: 'command', command, ...more }] });
+export const matcherGroup =
+  (matcher: string, more: object) =>
+  (command: string): object => ({ matcher, hooks: [{ type: 'command', command, ...more }] });
 
 /** The first of the values that is text and not empty. */
-export const firstText = (...values: unknown[]): string | undefined => values.find((value): value is string => typeof value === 'string' && value !== '');
+export const firstText = (...values: unknown[]): string | undefined =>
+  values.find((value): value is string => typeof value === 'string' && value !== '');

@@ -3,7 +3,9 @@ import { firstText, TIMEOUT_SECONDS, type Host } from './host.ts';
 import { requestsOf } from './tools.ts';
 
 /** OpenCode loads a module instead of running a hook. It imports only Node's own modules, since a failed import is skipped. */
-const plugin = (command: string): string => `// Written by lookfirst install. It hands each tool call to the guard, and stops the call unless the guard exits 0.
+const plugin = (
+  command: string,
+): string => `// Written by lookfirst install. It hands each tool call to the guard, and stops the call unless the guard exits 0.
 import { spawn } from 'node:child_process';
 
 const COMMAND = ${JSON.stringify(command)};
@@ -27,7 +29,12 @@ export const opencode: Host = {
     const text = (...path: string[]): string | undefined => firstText(valueAt(payload, path));
     const cwd = text('context', 'directory');
     return {
-      requests: requestsOf(text('input', 'tool'), valueAt(payload, ['output', 'args']), { cwd, startedIn: cwd }, text('output', 'args', 'workdir')),
+      requests: requestsOf(
+        text('input', 'tool'),
+        valueAt(payload, ['output', 'args']),
+        { cwd, startedIn: cwd },
+        text('output', 'args', 'workdir'),
+      ),
       session: text('input', 'sessionID'),
       id: text('input', 'callID'),
     };

@@ -8,7 +8,10 @@ type Reader = (input: Payload) => Action[];
 
 /** Hosts give the same fields different names. */
 function optional(input: Payload, names: string): string | undefined {
-  return names.split(' ').map((name) => input[name]).find((value): value is string => typeof value === 'string');
+  return names
+    .split(' ')
+    .map((name) => input[name])
+    .find((value): value is string => typeof value === 'string');
 }
 
 function required(input: Payload, names: string): string {
@@ -18,7 +21,8 @@ function required(input: Payload, names: string): string {
 }
 
 const PATH = 'file_path filePath path notebook_path absolute_path';
-const isPatch = (value: unknown): value is string => typeof value === 'string' && /^\s*\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File: )/.test(value);
+const isPatch = (value: unknown): value is string =>
+  typeof value === 'string' && /^\s*\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File: )/.test(value);
 
 const patch: Reader = (input) => [{ patch: Object.values(input).find(isPatch) ?? required(input, 'patchText patch input command') }];
 
@@ -43,11 +47,17 @@ const readerFor = byName<Reader>({
   'apply_patch patch': (input) => (optional(input, PATH) === undefined ? patch(input) : edit(input)),
   Delete: (input) => [{ delete: required(input, PATH) }],
   'Read read read_file view': (input) => [{ read: required(input, PATH) }],
-  'Grep grep grep_search read_many_files': (input) => [input.path, input.dir_path, input.include, input.paths].flat().flatMap((path) => (firstText(path) ? [{ read: path as string }] : [])),
+  'Grep grep grep_search read_many_files': (input) =>
+    [input.path, input.dir_path, input.include, input.paths].flat().flatMap((path) => (firstText(path) ? [{ read: path as string }] : [])),
 });
 
 /** What a tool call asks for. `workdir` is the call's own folder, which may be relative to the session's. */
-export function requestsOf(tool: unknown, input: unknown, where: Omit<Circumstances, 'cwd'> & { cwd: string | undefined }, workdir?: string): Request[] {
+export function requestsOf(
+  tool: unknown,
+  input: unknown,
+  where: Omit<Circumstances, 'cwd'> & { cwd: string | undefined },
+  workdir?: string,
+): Request[] {
   if (typeof tool !== 'string') throw new Error('the payload names no tool');
   const read = readerFor(tool);
   if (!read) return [];

@@ -8,8 +8,11 @@ import { codexHome } from './codex.ts';
 import { firstText } from './host.ts';
 import { requestsOf } from './tools.ts';
 
-export const transcriptFolders = (folders: Folders, env: Environment): string[] =>
-  [`${parentOf(claude.userFile(folders, env))}/projects`, `${codexHome(folders, env)}/sessions`, `${codexHome(folders, env)}/archived_sessions`];
+export const transcriptFolders = (folders: Folders, env: Environment): string[] => [
+  `${parentOf(claude.userFile(folders, env))}/projects`,
+  `${codexHome(folders, env)}/sessions`,
+  `${codexHome(folders, env)}/archived_sessions`,
+];
 
 /** Reads one Claude Code or Codex transcript, a record at a time. It throws on a call that it cannot read. */
 export class TranscriptReader {
@@ -35,10 +38,16 @@ export class TranscriptReader {
   private codexCall(item: Record<string, unknown>): Request[] {
     if (item.type === 'custom_tool_call' && item.name === 'exec') throw new Error('a code-mode call');
     if (item.type === 'custom_tool_call') return this.requests(item.name, item.input);
-    const isShell = item.type === 'local_shell_call' || (item.type === 'function_call' && /^(?:exec_command|shell|shell_command|container\.exec)$/.test(String(item.name)));
+    const isShell =
+      item.type === 'local_shell_call' ||
+      (item.type === 'function_call' && /^(?:exec_command|shell|shell_command|container\.exec)$/.test(String(item.name)));
     if (!isShell) return [];
     const input = (item.action ?? JSON.parse(String(item.arguments))) as Record<string, unknown>;
     const command = input.cmd ?? input.command;
-    return this.requests('Bash', { command: Array.isArray(command) ? command.map(String).map(quote).join(' ') : command }, input.workdir ?? input.working_directory);
+    return this.requests(
+      'Bash',
+      { command: Array.isArray(command) ? command.map(String).map(quote).join(' ') : command },
+      input.workdir ?? input.working_directory,
+    );
   }
 }

@@ -46,29 +46,49 @@ export class Interpreter {
   private depth = 0;
   private work = 0;
 
-  constructor(private readonly runtime: Runtime, private readonly library: Library) {}
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly library: Library,
+  ) {}
 
   run(code: Code, scope = this.global): Value {
     this.work++;
     this.runtime.call.analysis.budget.spend('text', 32);
-    const each = (codes: Code[]): Value[] => codes.flatMap((item) => (item.type === 'spread' ? this.items(this.run(item.value, scope)) : [this.run(item, scope)]));
+    const each = (codes: Code[]): Value[] =>
+      codes.flatMap((item) => (item.type === 'spread' ? this.items(this.run(item.value, scope)) : [this.run(item, scope)]));
     switch (code.type) {
-      case 'constant': return code.value;
-      case 'text': return this.sized(forEachChoice(each(code.parts), (parts) => parts.map(textOf).join('')));
-      case 'name': return this.lookUp(code.name, scope);
+      case 'constant':
+        return code.value;
+      case 'text':
+        return this.sized(forEachChoice(each(code.parts), (parts) => parts.map(textOf).join('')));
+      case 'name':
+        return this.lookUp(code.name, scope);
       case 'module':
         if (code.everything) this.wildcards.push(code.name);
         return this.api(this.library.moduleName(code.name));
-      case 'member': return forEachChoice(each([code.object, code.key]), ([object, key]) => this.member(object, key));
-      case 'spread': return this.run(code.value, scope);
-      case 'list': return this.sized(each(code.items));
-      case 'record': return { kind: 'record', fields: new Map(code.fields.map(([key, value]) => [textOf(this.run(key, scope)), this.run(value, scope)])) };
-      case 'operation': return this.sized(this.operation(code, scope));
-      case 'assign': return this.bind(code.target, this.run(code.value, scope), scope, code.declares);
-      case 'function': return this.define(code, scope);
-      case 'if': return this.branch(truthOf(this.run(code.condition, scope)), code.body, code.otherwise, scope);
-      case 'loop': return this.loop(code, scope);
-      case 'block': return this.block(code, scope);
+      case 'member':
+        return forEachChoice(each([code.object, code.key]), ([object, key]) => this.member(object, key));
+      case 'spread':
+        return this.run(code.value, scope);
+      case 'list':
+        return this.sized(each(code.items));
+      case 'record':
+        return {
+          kind: 'record',
+          fields: new Map(code.fields.map(([key, value]) => [textOf(this.run(key, scope)), this.run(value, scope)])),
+        };
+      case 'operation':
+        return this.sized(this.operation(code, scope));
+      case 'assign':
+        return this.bind(code.target, this.run(code.value, scope), scope, code.declares);
+      case 'function':
+        return this.define(code, scope);
+      case 'if':
+        return this.branch(truthOf(this.run(code.condition, scope)), code.body, code.otherwise, scope);
+      case 'loop':
+        return this.loop(code, scope);
+      case 'block':
+        return this.block(code, scope);
       case 'jump':
         if (code.value) this.returned.push(this.run(code.value, scope));
         this.jump = code.to;
@@ -83,18 +103,21 @@ export class Interpreter {
   }
 
   invoke(callee: Value, given: Arguments): Value {
-    return oneOf(optionsOf(callee).map((option) => {
-      if (kindOf(option) === 'function') return this.callFunction(option as Closure, given);
-      const { name = '', self } = kindOf(option) === 'api' ? (option as Of<'api'>) : ({} as Partial<Of<'api'>>);
-      const api = this.library.call(name);
-      if (api) return forEachChoice(given.args, (args) => api(this.runtime, { ...given, self, args }, this) ?? undefined);
-      // Code that we cannot see may call a function that it is given, or write to an open file.
-      for (const value of [...given.args, ...given.named.values()]) {
-        if (kindOf(value) === 'function') this.runtime.perhaps(() => this.callFunction(value as Closure, { args: [undefined, undefined, undefined], named: new Map() }));
-        this.runtime.writeTo(value, undefined);
-      }
-      return undefined;
-    }));
+    return oneOf(
+      optionsOf(callee).map((option) => {
+        if (kindOf(option) === 'function') return this.callFunction(option as Closure, given);
+        const { name = '', self } = kindOf(option) === 'api' ? (option as Of<'api'>) : ({} as Partial<Of<'api'>>);
+        const api = this.library.call(name);
+        if (api) return forEachChoice(given.args, (args) => api(this.runtime, { ...given, self, args }, this) ?? undefined);
+        // Code that we cannot see may call a function that it is given, or write to an open file.
+        for (const value of [...given.args, ...given.named.values()]) {
+          if (kindOf(value) === 'function')
+            this.runtime.perhaps(() => this.callFunction(value as Closure, { args: [undefined, undefined, undefined], named: new Map() }));
+          this.runtime.writeTo(value, undefined);
+        }
+        return undefined;
+      }),
+    );
   }
 
   items(value: Value): Value[] {
@@ -108,14 +131,21 @@ export class Interpreter {
 
   member(object: Value, key: Value): Value {
     const kind = kindOf(object);
-    if (Array.isArray(object) && typeof key !== 'string') return typeof key === 'number' && !object.slice(0, key).includes(undefined) ? object[key] : undefined;
+    if (Array.isArray(object) && typeof key !== 'string')
+      return typeof key === 'number' && !object.slice(0, key).includes(undefined) ? object[key] : undefined;
     if (typeof key !== 'string') return undefined;
     const { name, self } = kind === 'api' ? (object as Of<'api'>) : { name: kind, self: object };
-    if (name === 'os.environ' || name === 'process.env') return key === 'get' ? this.api('os.getenv') : this.runtime.call.state.exported(key);
+    if (name === 'os.environ' || name === 'process.env')
+      return key === 'get' ? this.api('os.getenv') : this.runtime.call.state.exported(key);
     if (kind === 'record' && fieldOf(object, key) !== undefined) return fieldOf(object, key);
     // An instance is not followed, so a method or field is found by its name alone.
     const own = name === undefined || /^(?:self|cls|this|record)$/.test(name);
-    if (own || (kind === 'function' && this.methods.has(key))) return this.methods.has(key) ? oneOf(this.methods.get(key)!.slice(0, this.work > LONG_RUN ? 1 : undefined)) : name === undefined || name === 'record' ? undefined : this.fields.get(key);
+    if (own || (kind === 'function' && this.methods.has(key)))
+      return this.methods.has(key)
+        ? oneOf(this.methods.get(key)!.slice(0, this.work > LONG_RUN ? 1 : undefined))
+        : name === undefined || name === 'record'
+          ? undefined
+          : this.fields.get(key);
     return key === 'default' || key === 'promises' ? object : this.api(`${name}.${key}`, self);
   }
 
@@ -131,15 +161,26 @@ export class Interpreter {
   }
 
   private bind(target: Code, value: Value, scope: Scope, declares = false): Value {
-    const merged = (old: Value): Value => (this.runtime.doubt > 0 && old !== undefined && old !== null && !declares ? oneOf([old, value]) : value);
+    const merged = (old: Value): Value =>
+      this.runtime.doubt > 0 && old !== undefined && old !== null && !declares ? oneOf([old, value]) : value;
     if (target.type === 'name') {
       let home = scope.globals?.has(target.name) ? this.global : scope;
       // In JavaScript a plain assignment changes the nearest variable of that name.
       if (!declares && this.runtime.language !== 'python') while (home.outer && !home.names.has(target.name)) home = home.outer;
       home.names.set(target.name, merged(home.names.get(target.name)));
-    } else if (target.type === 'assign') this.bind(target.target, value === undefined ? this.run(target.value, scope) : value, scope, declares);
-    else if (target.type === 'list') target.items.forEach((item, at) => this.bind(item.type === 'spread' ? item.value : item, item.type === 'spread' ? operate('slice', [value, at]) : this.member(value, at), scope, declares));
-    else if (target.type === 'record') for (const [key, item] of target.fields) this.bind(item, this.member(value, this.run(key, scope)), scope, declares);
+    } else if (target.type === 'assign')
+      this.bind(target.target, value === undefined ? this.run(target.value, scope) : value, scope, declares);
+    else if (target.type === 'list')
+      target.items.forEach((item, at) =>
+        this.bind(
+          item.type === 'spread' ? item.value : item,
+          item.type === 'spread' ? operate('slice', [value, at]) : this.member(value, at),
+          scope,
+          declares,
+        ),
+      );
+    else if (target.type === 'record')
+      for (const [key, item] of target.fields) this.bind(item, this.member(value, this.run(key, scope)), scope, declares);
     else if (target.type === 'member') {
       const [object, key] = [this.run(target.object, scope), textOf(this.run(target.key, scope))];
       const fields = kindOf(object) === 'record' ? (object as Of<'record'>).fields : this.fields;
@@ -158,7 +199,11 @@ export class Interpreter {
 
   private callFunction({ code, scope: outer }: Closure, { args, named }: Arguments): Value {
     const key = [...args, ...named.values()].map((value) => [value].flat().flatMap(optionsOf).map(textOf).join('\0')).join('\n');
-    const earlier = remembered(remembered(this.calls, code, () => new Map()), key, () => ({ count: 0 })) as { count: number; result?: Value };
+    const earlier = remembered(
+      remembered(this.calls, code, () => new Map()),
+      key,
+      () => ({ count: 0 }),
+    ) as { count: number; result?: Value };
     if (earlier.count++ >= REPEATS || (this.work > LONG_RUN && this.calls.get(code)!.size > REPEATS)) return earlier.result;
     const scope: Scope = { names: new Map(), outer };
     code.parameters.forEach((parameter, at) => {
@@ -178,11 +223,16 @@ export class Interpreter {
   }
 
   private operation({ operator, operands }: Code & { type: 'operation' }, scope: Scope): Value {
-    if (operator === 'global') return void (scope.globals = new Set([...(scope.globals ?? []), ...operands.map((name) => textOf(this.run(name)))]));
-    if (!/^(?:and|or|&&|\|\||\?\?)$/.test(operator)) return forEachChoice(operands.map((operand) => this.run(operand, scope)), (values) => operate(operator, values));
+    if (operator === 'global')
+      return void (scope.globals = new Set([...(scope.globals ?? []), ...operands.map((name) => textOf(this.run(name)))]));
+    if (!/^(?:and|or|&&|\|\||\?\?)$/.test(operator))
+      return forEachChoice(
+        operands.map((operand) => this.run(operand, scope)),
+        (values) => operate(operator, values),
+      );
     const left = this.run(operands[0]!, scope);
     const truth = truthOf(left);
-    if (truth === undefined) return this.runtime.perhaps(() => this.run(operands[1]!, scope)), undefined;
+    if (truth === undefined) return (this.runtime.perhaps(() => this.run(operands[1]!, scope)), undefined);
     return truth === /and|&&/.test(operator) ? this.run(operands[1]!, scope) : left;
   }
 

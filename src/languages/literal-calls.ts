@@ -7,7 +7,8 @@ import { Stream } from '../world/stream.ts';
 import { asProgram, isReadable } from './run-program.ts';
 
 /** Comments, strings, names and single characters: enough to tell a call from text that only mentions one. */
-const TOKEN = /(?<![$@])#.*|"(?:[^"\\]+|\\[^])*"?|'(?:[^'\\]+|\\[^])*'?|`[^`]*`?|(?:\bq[qx]?|%[xqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^\]]*\]|\/[^/]*\/)|\$ENV\{\w+\}|[$@]?[A-Za-z_][\w.]*|\S/g;
+const TOKEN =
+  /(?<![$@])#.*|"(?:[^"\\]+|\\[^])*"?|'(?:[^'\\]+|\\[^])*'?|`[^`]*`?|(?:\bq[qx]?|%[xqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^\]]*\]|\/[^/]*\/)|\$ENV\{\w+\}|[$@]?[A-Za-z_][\w.]*|\S/g;
 const SPAWNS = /^(?:Kernel\.|IO\.|Open3\.)?(?:system|exec|spawn|popen\d?|capture\d|shell_exec|passthru)$/;
 const DELETES = /^(?:unlink|rmdir|File\.(?:delete|unlink)|FileUtils\.(?:rm|rm_f|remove|remove_file))$/;
 const DELETES_TREES = /^(?:rmtree|remove_tree|(?:FileUtils\.)?(?:rm_r|rm_rf|rmtree|remove_dir|remove_entry(?:_secure)?))$/;
@@ -21,7 +22,12 @@ function stringIn(call: Call, token: string, variables: Map<string, string>): st
   if (body === undefined) return variables.get(token);
   if (/^(?:'|%?q.$)/.test(opening!)) return body.replace(/\\([\\'])/g, '$1');
   const interpolated = /^(?:perl|php)/.test(call.name) ? /\$ENV\{(\w+)\}|\$\{?\w+\}?/g : /#\{ENV\[['"](\w+)['"]\]\}|#\{[^}]*\}/g;
-  return decodeEscapes(body.replace(interpolated, (match, name?: string) => (name ? variable(name) : match === '#{Dir.home}' ? variable('HOME') : (variables.get(match.replace(/^#|[{}]/g, '')) ?? HOLE.unknown))), 'format');
+  return decodeEscapes(
+    body.replace(interpolated, (match, name?: string) =>
+      name ? variable(name) : match === '#{Dir.home}' ? variable('HOME') : (variables.get(match.replace(/^#|[{}]/g, '')) ?? HOLE.unknown),
+    ),
+    'format',
+  );
 }
 
 /** The arguments that follow a call's name, as far as they are literal. */
@@ -38,7 +44,9 @@ function argumentsAt(call: Call, tokens: string[], start: number, variables: Map
   }
   const { disk, cwd } = call.state;
   const paths = expands ? args.map((each) => each.replace(/^~(?=\/|$)/, () => call.state.exported('HOME') ?? HOLE.unknown)) : args;
-  return expands === 'glob' ? paths.flatMap((pattern) => (isKnown(cwd + pattern) ? glob(disk, cwd, pattern, { globstar: true }) : [])) : paths;
+  return expands === 'glob'
+    ? paths.flatMap((pattern) => (isKnown(cwd + pattern) ? glob(disk, cwd, pattern, { globstar: true }) : []))
+    : paths;
 }
 
 /** Perl, Ruby, PHP and awk have no grammar here. Their spelled-out commands and deletes are found token by token. */
@@ -63,12 +71,22 @@ export function findLiteralCalls(call: Call, script: Script): void {
       const swept = tokens.slice(at, at + 3).some((next) => /^(?:glob|Dir)/.test(next));
       for (const path of argumentsOf(1)) call.files.remove(path, { recursive: DELETES_TREES.test(token), swept });
     } else if (isAwk && token[0] === '"') {
-      const statement = tokens.slice(Math.max(0, at - 50), at).join(' ').split(/[;{}\n]/).at(-1)!;
+      const statement = tokens
+        .slice(Math.max(0, at - 50), at)
+        .join(' ')
+        .split(/[;{}\n]/)
+        .at(-1)!;
       // `print > "file"` overwrites, and `print | "command"` and `"command" | getline` run one.
-      if (/\bprintf?\b.* >$/.test(statement) && tokens[at + 1]?.match(/^[;}\n]/)) call.files.write(text(), Stream.UNKNOWN, statement.endsWith('> >'));
+      if (/\bprintf?\b.* >$/.test(statement) && tokens[at + 1]?.match(/^[;}\n]/))
+        call.files.write(text(), Stream.UNKNOWN, statement.endsWith('> >'));
       else if (/[^|] \|$/.test(statement) || (tokens[at + 1] === '|' && tokens[at + 2] === 'getline')) call.shell(text());
     }
   };
   // A quote inside a regular expression can make code look like a command, which is then no shell at all.
-  asProgram(call, script, () => call.analysis.keepingOnly((effect) => effect.cause !== 'syntax', () => tokens.forEach(visit)));
+  asProgram(call, script, () =>
+    call.analysis.keepingOnly(
+      (effect) => effect.cause !== 'syntax',
+      () => tokens.forEach(visit),
+    ),
+  );
 }

@@ -9,7 +9,15 @@ import type { Api, Library } from './interpreter.ts';
 import { fieldOf, kindOf, textOf, truthOf, type Value } from './values.ts';
 
 const MODULES: Record<string, string> = {
-  'fs/promises': 'fs', 'fs-extra': 'fs', 'graceful-fs': 'fs', path: 'paths', 'path/posix': 'paths', 'fast-glob': 'glob', globby: 'glob', tinyglobby: 'glob', bun: 'Bun',
+  'fs/promises': 'fs',
+  'fs-extra': 'fs',
+  'graceful-fs': 'fs',
+  path: 'paths',
+  'path/posix': 'paths',
+  'fast-glob': 'glob',
+  globby: 'glob',
+  tinyglobby: 'glob',
+  bun: 'Bun',
 };
 
 function moduleName(spelled: string): string {
@@ -18,18 +26,34 @@ function moduleName(spelled: string): string {
 }
 
 /** The same function under its plain and its `Sync` name. */
-const fs = (names: string): string => names.split(' ').map((name) => `fs.${name} fs.${name}Sync Deno.${name} Deno.${name}Sync`).join(' ');
+const fs = (names: string): string =>
+  names
+    .split(' ')
+    .map((name) => `fs.${name} fs.${name}Sync Deno.${name} Deno.${name}Sync`)
+    .join(' ');
 
-const tool = (count: number, ...command: string[]): Api => (runtime, { args }) => runtime.tool(command, ...args.slice(0, count));
-const onPath = (change: (...parts: string[]) => string): Api => (_, { args }) => mapKnown(args.map(textOf).join(''), () => change(...args.map(textOf)));
+const tool =
+  (count: number, ...command: string[]): Api =>
+  (runtime, { args }) =>
+    runtime.tool(command, ...args.slice(0, count));
+const onPath =
+  (change: (...parts: string[]) => string): Api =>
+  (_, { args }) =>
+    mapKnown(args.map(textOf).join(''), () => change(...args.map(textOf)));
 
-const spawn = (shell: boolean): Api => (runtime, { args: [program, ...rest] }) => {
-  const options = rest.find((value) => kindOf(value) === 'record');
-  const words = shell || kindOf(rest[0]) === 'record' || rest.length === 0 ? [] : [rest[0]].flat();
-  // A folder that is given but not known must not be taken for ours.
-  const hasFolder = options !== undefined && (options as { fields: Map<string, Value> }).fields.has('cwd');
-  runtime.spawn([program, words].flat(), { shell: shell || truthOf(fieldOf(options, 'shell')), cwd: hasFolder ? textOf(fieldOf(options, 'cwd')) : undefined, input: fieldOf(options, 'input') });
-};
+const spawn =
+  (shell: boolean): Api =>
+  (runtime, { args: [program, ...rest] }) => {
+    const options = rest.find((value) => kindOf(value) === 'record');
+    const words = shell || kindOf(rest[0]) === 'record' || rest.length === 0 ? [] : [rest[0]].flat();
+    // A folder that is given but not known must not be taken for ours.
+    const hasFolder = options !== undefined && (options as { fields: Map<string, Value> }).fields.has('cwd');
+    runtime.spawn([program, words].flat(), {
+      shell: shell || truthOf(fieldOf(options, 'shell')),
+      cwd: hasFolder ? textOf(fieldOf(options, 'cwd')) : undefined,
+      input: fieldOf(options, 'input'),
+    });
+  };
 
 const load: Api = (_, { args }, interpreter) => interpreter.api(moduleName(textOf(args[0])));
 
@@ -37,12 +61,16 @@ const FUNCTIONS: Record<string, Api> = {
   'require import process.getBuiltinModule': load,
   'module.createRequire': (_, __, interpreter) => interpreter.api('require'),
   // `import('fs').then((fs) => …)`
-  'fs.then child_process.then': (_, { args }, interpreter) => ['fs', 'child_process'].forEach((name) => interpreter.invoke(args[0], { args: [interpreter.api(name)], named: new Map() })),
+  'fs.then child_process.then': (_, { args }, interpreter) =>
+    ['fs', 'child_process'].forEach((name) => interpreter.invoke(args[0], { args: [interpreter.api(name)], named: new Map() })),
   'util.promisify Promise.all Array.from': firstArgument,
   [fs('rm rmdir unlink')]: (runtime, { args }) => runtime.remove(args[0], truthOf(fieldOf(args[1], 'recursive')) === true),
-  [`${fs('remove')} rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync del del.deleteSync del.deleteAsync`]: (runtime, { args }) => [args[0]].flat().forEach((path) => runtime.remove(path, true)),
-  [fs('emptyDir')]: (runtime, { args }) => runtime.list(args[0])?.forEach(({ name }) => runtime.remove(childOf(textOf(args[0]), name), true)),
-  [`${fs('writeFile writeTextFile outputFile writeJson')} Bun.write`]: (runtime, { args }) => runtime.write(args[0], args[1], textOf(fieldOf(args[2], 'flag') ?? 'w')),
+  [`${fs('remove')} rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync del del.deleteSync del.deleteAsync`]: (runtime, { args }) =>
+    [args[0]].flat().forEach((path) => runtime.remove(path, true)),
+  [fs('emptyDir')]: (runtime, { args }) =>
+    runtime.list(args[0])?.forEach(({ name }) => runtime.remove(childOf(textOf(args[0]), name), true)),
+  [`${fs('writeFile writeTextFile outputFile writeJson')} Bun.write`]: (runtime, { args }) =>
+    runtime.write(args[0], args[1], textOf(fieldOf(args[2], 'flag') ?? 'w')),
   [fs('appendFile')]: (runtime, { args }) => runtime.write(args[0], args[1], 'a'),
   [fs('open')]: (runtime, { args }) => runtime.open(args[0], textOf(args[1] ?? 'r')),
   'fs.createWriteStream': (runtime, { args }) => runtime.write(args[0], undefined, textOf(fieldOf(args[1], 'flags') ?? 'w')),
@@ -62,14 +90,16 @@ const FUNCTIONS: Record<string, Api> = {
     return args.length === 1 && isKnown(cwd + patterns.join('')) ? runtime.found(nodeGlob(disk, cwd, patterns)) : undefined;
   },
   'child_process.exec child_process.execSync shelljs.exec $ zx.$ Bun.$ execa.$ execa.execaCommand execa.execaCommandSync': spawn(true),
-  'child_process.spawn child_process.spawnSync child_process.execFile child_process.execFileSync execa execa.execa execa.execaSync Bun.spawn Bun.spawnSync': spawn(false),
+  'child_process.spawn child_process.spawnSync child_process.execFile child_process.execFileSync execa execa.execa execa.execaSync Bun.spawn Bun.spawnSync':
+    spawn(false),
   'shelljs.rm': (runtime, { args }) => runtime.spawn(['rm', ...args.flat()], {}),
   'process.chdir Deno.chdir': (runtime, { args }) => runtime.changeFolder(args[0]),
   'process.cwd Deno.cwd': ({ call }) => call.state.cwd,
   'os.homedir': ({ call }) => call.state.exported('HOME') ?? call.analysis.around.home,
   'os.tmpdir': ({ call }) => temporaryFolder(call),
   'paths.join': onPath(join),
-  'paths.resolve': (runtime, given, interpreter) => onPath(resolve)(runtime, { ...given, args: [runtime.call.state.cwd, ...given.args] }, interpreter),
+  'paths.resolve': (runtime, given, interpreter) =>
+    onPath(resolve)(runtime, { ...given, args: [runtime.call.state.cwd, ...given.args] }, interpreter),
   'paths.dirname': onPath(dirname),
   'paths.basename': onPath(basename),
   'paths.extname': onPath(extname),

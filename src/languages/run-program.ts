@@ -22,7 +22,10 @@ export function isReadable(call: Call, { source, name }: Script): boolean {
 export function asProgram(call: Call, script: Script, action: () => void): void {
   const { state, analysis } = call;
   const { cwd } = state;
-  analysis.keepingOnly((effect) => !effect.certainty && effect.cause !== 'unknown', () => call.capture(() => analysis.inside(script, action)));
+  analysis.keepingOnly(
+    (effect) => !effect.certainty && effect.cause !== 'unknown',
+    () => call.capture(() => analysis.inside(script, action)),
+  );
   state.cwd = cwd;
 }
 

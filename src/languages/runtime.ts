@@ -15,7 +15,13 @@ export class Runtime {
   private readonly opened = new Map<Value, { file: OpenFile; written: Stream }>();
   private readonly sources: string[] = [];
 
-  constructor(readonly call: Call, readonly language: Language, readonly argv: string[], readonly file: string | undefined, readonly evaluate: (source: string) => void) {}
+  constructor(
+    readonly call: Call,
+    readonly language: Language,
+    readonly argv: string[],
+    readonly file: string | undefined,
+    readonly evaluate: (source: string) => void,
+  ) {}
 
   perhaps<T>(action: () => T): T {
     this.doubt++;
@@ -51,7 +57,8 @@ export class Runtime {
   open(value: Value, mode: string): Value {
     const path = this.spelled(value);
     const handle: Value = { kind: 'file', text: path ?? HOLE.unknown };
-    if (path !== undefined && /[wax+]/.test(mode)) this.opened.set(handle, { file: this.call.files.open(path, !mode.includes('w')), written: Stream.EMPTY });
+    if (path !== undefined && /[wax+]/.test(mode))
+      this.opened.set(handle, { file: this.call.files.open(path, !mode.includes('w')), written: Stream.EMPTY });
     return handle;
   }
 
@@ -59,7 +66,10 @@ export class Runtime {
   writeTo(handle: Value, value: Value): void {
     const open = this.opened.get(handle);
     const text = textOf(value);
-    if (open && text !== '') open.written = open.written.followedBy(new Stream(text, { authored: true, sources: this.sources, taint: Stream.spelled(text).taint }));
+    if (open && text !== '')
+      open.written = open.written.followedBy(
+        new Stream(text, { authored: true, sources: this.sources, taint: Stream.spelled(text).taint }),
+      );
   }
 
   write(path: Value, value: Value, mode = 'w'): void {
@@ -109,7 +119,10 @@ export class Runtime {
   /** Starts a command that is given as one line for a shell, or as a list of words. */
   spawn(command: Value, how: { shell?: boolean; cwd?: Value; input?: Value }): void {
     const words = [command].flat().map(textOf);
-    const launch: Launch = { cwd: how.cwd === undefined || how.cwd === null ? undefined : textOf(how.cwd), input: how.input === undefined ? Stream.TERMINAL : Stream.spelled(textOf(how.input)) };
+    const launch: Launch = {
+      cwd: how.cwd === undefined || how.cwd === null ? undefined : textOf(how.cwd),
+      input: how.input === undefined ? Stream.TERMINAL : Stream.spelled(textOf(how.input)),
+    };
     if (this.doubt > 0 && words.some((word) => word.length < 4096 && isKnown(word) && this.spelled(word) === undefined)) return;
     if (how.shell) this.call.shell(words.join(' '), launch);
     else this.call.exec(words, launch);
@@ -119,7 +132,13 @@ export class Runtime {
   request(url: Value, payload: Value[]): Value {
     const flatten = (value: Value, depth: number): string => {
       if (kindOf(value) === 'file') return this.read(value);
-      const inner = Array.isArray(value) ? value : kindOf(value) === 'record' ? [...(value as { fields: Map<string, Value> }).fields.keys()].filter((key) => key !== 'headers').map((key) => fieldOf(value, key)) : undefined;
+      const inner = Array.isArray(value)
+        ? value
+        : kindOf(value) === 'record'
+          ? [...(value as { fields: Map<string, Value> }).fields.keys()]
+              .filter((key) => key !== 'headers')
+              .map((key) => fieldOf(value, key))
+          : undefined;
       return inner && depth < 4 ? inner.map((item) => flatten(item, depth + 1)).join('') : textOf(value);
     };
     sendToNetwork(this.call.state, textOf(url), flatten([url, ...payload], 0));

@@ -10,7 +10,11 @@ export interface Scope {
 
 /** Undefined is a value that we do not know. */
 export type Value =
-  | string | number | boolean | null | undefined
+  | string
+  | number
+  | boolean
+  | null
+  | undefined
   | Value[]
   /** Something from a library, such as `os.path.join`, or a method of a plain value, such as `string.endswith`. */
   | { kind: 'api'; name: string; self?: Value }
@@ -24,9 +28,11 @@ export type Of<Kind> = Extract<Value, { kind: Kind }>;
 
 const MAX_CHOICES = 16;
 
-export const kindOf = (value: Value): string | undefined => (Array.isArray(value) ? 'list' : typeof value === 'object' ? value?.kind : value === undefined ? undefined : typeof value);
+export const kindOf = (value: Value): string | undefined =>
+  Array.isArray(value) ? 'list' : typeof value === 'object' ? value?.kind : value === undefined ? undefined : typeof value;
 
-export const optionsOf = (value: Value): Value[] => (typeof value === 'object' && value !== null && 'options' in value ? value.options : [value]);
+export const optionsOf = (value: Value): Value[] =>
+  typeof value === 'object' && value !== null && 'options' in value ? value.options : [value];
 
 export function oneOf(values: Value[]): Value {
   const options = [...new Set(values.flatMap(optionsOf))];
@@ -60,30 +66,40 @@ export function truthOf(value: Value): boolean | undefined {
 export const path = (text: string): Value => ({ kind: 'path', text });
 
 /** Python's way: an absolute part starts the path again. */
-export const joinRestarting = (parts: Value[]): string => parts.map(textOf).reduce((all, part) => (part.startsWith('/') || all === '' ? part : `${all.replace(/\/$/, '')}/${part}`), '');
+export const joinRestarting = (parts: Value[]): string =>
+  parts.map(textOf).reduce((all, part) => (part.startsWith('/') || all === '' ? part : `${all.replace(/\/$/, '')}/${part}`), '');
 
 const isPlain = (value: Value): boolean => value === null || (typeof value !== 'object' && value !== undefined && isKnown(String(value)));
 
 export function operate(operator: string, [left, right]: Value[]): Value {
   const not = (value: Value): Value => (truthOf(value) === undefined ? undefined : !truthOf(value));
   switch (operator) {
-    case '!': return not(left);
+    case '!':
+      return not(left);
     case '+':
       if (Array.isArray(left)) return left.concat(Array.isArray(right) ? right : [undefined]);
       return typeof left === 'string' || typeof right === 'string' ? textOf(left) + textOf(right) : undefined;
-    case '/': return kindOf(left) === 'path' || kindOf(right) === 'path' ? path(joinRestarting([left, right])) : undefined;
+    case '/':
+      return kindOf(left) === 'path' || kindOf(right) === 'path' ? path(joinRestarting([left, right])) : undefined;
     case '%': {
       const args = [right].flat();
       return typeof left === 'string' ? left.replace(/%[sdr]/g, () => textOf(args.shift())) : undefined;
     }
-    case 'slice': return Array.isArray(left) || (typeof left === 'string' && isKnown(left)) ? left.slice(Number(right)) : undefined;
-    case '==': case '===': return isPlain(left) && isPlain(right) ? left === right : undefined;
-    case '!=': case '!==': return not(operate('==', [left, right]));
+    case 'slice':
+      return Array.isArray(left) || (typeof left === 'string' && isKnown(left)) ? left.slice(Number(right)) : undefined;
+    case '==':
+    case '===':
+      return isPlain(left) && isPlain(right) ? left === right : undefined;
+    case '!=':
+    case '!==':
+      return not(operate('==', [left, right]));
     case 'in':
       if (!isPlain(left)) return undefined;
       if (Array.isArray(right)) return right.includes(left) || (right.every(isPlain) ? false : undefined);
       return typeof right === 'string' && isKnown(right) ? right.includes(String(left)) : undefined;
-    case 'not in': return not(operate('in', [left, right]));
-    default: return undefined;
+    case 'not in':
+      return not(operate('in', [left, right]));
+    default:
+      return undefined;
   }
 }

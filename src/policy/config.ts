@@ -43,7 +43,10 @@ export class Settings {
   readonly warnings: string[] = [];
   private readonly verdicts = new Map<string, Verdict>();
 
-  constructor(private readonly home: string, private readonly project: string) {}
+  constructor(
+    private readonly home: string,
+    private readonly project: string,
+  ) {}
 
   verdictOf(rule: Pick<Rule, 'id' | 'verdict'>): Verdict {
     return this.verdicts.get(rule.id) ?? (this.strict ? 'deny' : rule.verdict);
@@ -52,14 +55,24 @@ export class Settings {
   /** Lays a configuration over what is there. Gives the settings that were left out because they would loosen it. */
   add(config: Config, mayLoosen: boolean): string[] {
     const skipped: string[] = [];
-    const loosening = (name: string, loosens: boolean, apply: () => void): void => void (loosens && !mayLoosen ? skipped.push(name) : apply());
-    const absolute = (paths: string[] = []): string[] => paths.map((path) => resolve(this.project, path.replace(/^~(?=\/|$)/, () => this.home)));
+    const loosening = (name: string, loosens: boolean, apply: () => void): void =>
+      void (loosens && !mayLoosen ? skipped.push(name) : apply());
+    const absolute = (paths: string[] = []): string[] =>
+      paths.map((path) =>
+        resolve(
+          this.project,
+          path.replace(/^~(?=\/|$)/, () => this.home),
+        ),
+      );
     const { preset, paths = {}, checkpoints } = config;
     if (preset) loosening('preset', this.strict && preset === 'default', () => (this.strict = preset === 'strict'));
     for (const [id, verdict] of Object.entries(config.rules ?? {})) {
-      loosening(`rules.${id}`, SEVERITY[verdict] < SEVERITY[this.verdictOf(RULES.find((rule) => rule.id === id)!)], () => this.verdicts.set(id, verdict));
+      loosening(`rules.${id}`, SEVERITY[verdict] < SEVERITY[this.verdictOf(RULES.find((rule) => rule.id === id)!)], () =>
+        this.verdicts.set(id, verdict),
+      );
     }
-    for (const key of ['writable', 'disposable'] as const) loosening(`paths.${key}`, Boolean(paths[key]?.length), () => this[key].push(...absolute(paths[key])));
+    for (const key of ['writable', 'disposable'] as const)
+      loosening(`paths.${key}`, Boolean(paths[key]?.length), () => this[key].push(...absolute(paths[key])));
     // A user who has turned copies off, perhaps because of secrets, is not overruled by a project.
     if (checkpoints === false) loosening('checkpoints', this.checkpoints, () => (this.checkpoints = false));
     this.protected.push(...absolute(paths.protected));
@@ -73,9 +86,14 @@ export class Settings {
     if (text === undefined) return void this.warnings.push(`${path}:1: the file cannot be read`);
     const { value, error, lineOf } = readJsonc(text);
     if (error) this.warnings.push(`${path}:${error}`);
-    const config = keepValid(value, configSchema(), (at, cause) => void (error || this.warnings.push(`${path}:${lineOf(at)}: ${cause}`))) as Config | undefined;
+    const config = keepValid(
+      value,
+      configSchema(),
+      (at, cause) => void (error || this.warnings.push(`${path}:${lineOf(at)}: ${cause}`)),
+    ) as Config | undefined;
     const skipped = this.add(config ?? {}, trusted && !error);
-    if (skipped.length > 0 && !error) this.warnings.push(`${path}: ${skipped.join(', ')} would loosen the guard; the user can accept that with lookfirst trust`);
+    if (skipped.length > 0 && !error)
+      this.warnings.push(`${path}: ${skipped.join(', ')} would loosen the guard; the user can accept that with lookfirst trust`);
     return undefined;
   }
 }

@@ -29,16 +29,28 @@ export function hookChanges(facts: Facts, files: () => SettingsFile[]): RuleCont
     if (path === undefined && !effect.losses) return undefined;
     all ??= files();
     const taken = path === undefined ? effect.losses!().map((loss) => loss.path) : [];
-    const removed = all.filter((file) => taken.includes(file.path) || (path !== undefined && (takesTree(effect) || effect.kind === 'permissions') && isInside(file.path, path) && (takesTree(effect) || file.path === path)));
+    const removed = all.filter(
+      (file) =>
+        taken.includes(file.path) ||
+        (path !== undefined &&
+          (takesTree(effect) || effect.kind === 'permissions') &&
+          isInside(file.path, path) &&
+          (takesTree(effect) || file.path === path)),
+    );
     if (removed.some((file) => before(file).entries.length > 0)) return 'switches-off';
     const file = removed.length > 0 ? undefined : all.find((each) => each.path === path);
     // A folder that is copied or linked into place may bring settings with it.
-    if (!file) return effect.kind === 'create' && effect.content && all.some((each) => isInside(each.path, path!) && /\/\.\w+$/.test(path!)) ? 'unverifiable' : undefined;
+    if (!file)
+      return effect.kind === 'create' && effect.content && all.some((each) => isInside(each.path, path!) && /\/\.\w+$/.test(path!))
+        ? 'unverifiable'
+        : undefined;
 
     const text = effect.content?.text;
     const old = before(file);
     if (text === undefined || !isKnown(text)) return old.entries.length > 0 ? 'switches-off' : 'unverifiable';
     const after = file.read(text);
-    return old.entries.every((entry) => after.entries.includes(entry)) && after.switches.every((each) => old.switches.includes(each)) ? 'unrelated' : 'switches-off';
+    return old.entries.every((entry) => after.entries.includes(entry)) && after.switches.every((each) => old.switches.includes(each))
+      ? 'unrelated'
+      : 'switches-off';
   };
 }

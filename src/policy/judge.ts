@@ -18,8 +18,23 @@ export interface Judgement extends RuleContext {
 
 type Raised = Pick<Rule, 'id' | 'message' | 'advice'>;
 
-export function findingOf(rule: Raised, verdict: Finding['verdict'], where: Pick<Invocation, 'span' | 'via'>, target: string | undefined, lost: Loss[] = []): Finding {
-  return { rule: rule.id, verdict, message: rule.message, span: where.span, via: where.via, targets: target === undefined ? [] : [showHoles(target)], lost, advice: rule.advice };
+export function findingOf(
+  rule: Raised,
+  verdict: Finding['verdict'],
+  where: Pick<Invocation, 'span' | 'via'>,
+  target: string | undefined,
+  lost: Loss[] = [],
+): Finding {
+  return {
+    rule: rule.id,
+    verdict,
+    message: rule.message,
+    span: where.span,
+    via: where.via,
+    targets: target === undefined ? [] : [showHoles(target)],
+    lost,
+    advice: rule.advice,
+  };
 }
 
 function inEstablishedScript(via: Step[], judgement: Judgement): boolean {
@@ -44,7 +59,12 @@ function judgeEffect(effect: TrackedEffect, judgement: Judgement): Finding | und
   const guessed = certainty === 'guessed' && strictest.rule !== outsideProject && strictest.rule !== anyDiscard;
   const verdict = guessed ? settings.verdictOf(unknownTarget) : strictest.verdict;
   if (verdict === 'allow' || ((certainty || kind === 'run-unknown') && inEstablishedScript(effect.via, judgement))) return undefined;
-  const target = kind === 'discard-git-work' || kind === 'rewrite-history' ? (effect.losses ? effect.path : effect.detail) : (effect.path ?? effect.detail);
+  const target =
+    kind === 'discard-git-work' || kind === 'rewrite-history'
+      ? effect.losses
+        ? effect.path
+        : effect.detail
+      : (effect.path ?? effect.detail);
   return findingOf(guessed ? unknownTarget : strictest.rule, verdict, effect, machine ? `${target} on ${machine}` : target, strictest.lost);
 }
 
@@ -60,7 +80,9 @@ export function matchesCustomRule(rule: CustomRule, [program = '', ...args]: str
     return value === undefined ? options.has(name) : parseOptions(args, `${name}=`, { singleDash }).values(name).includes(value);
   };
   // The rule's own options were not told apart from their values, so any operand after an option may be one.
-  options.operands.forEach((operand, at) => args.some((word, index) => word === operand && /^-[^=]*$/.test(args[index - 1] ?? '')) && options.doubtful.add(at));
+  options.operands.forEach(
+    (operand, at) => args.some((word, index) => word === operand && /^-[^=]*$/.test(args[index - 1] ?? '')) && options.doubtful.add(at),
+  );
   return hasSubcommand(options, rule.subcommand ?? '') && (needed.length === 0 || needed.some(has)) && !sparing.some(has);
 }
 
@@ -75,13 +97,27 @@ function gather(findings: Finding[]): Finding[] {
     for (const loss of finding.lost) group.lost.set(`${loss.path} ${loss.git?.object}`, loss);
   }
   const rank = (finding: Finding): number => RULES.findIndex((rule) => rule.id === finding.rule);
-  return [...groups.values()].map(({ finding, targets, lost }) => ({ ...finding, targets: [...targets], lost: [...lost.values()] }))
+  return [...groups.values()]
+    .map(({ finding, targets, lost }) => ({ ...finding, targets: [...targets], lost: [...lost.values()] }))
     .toSorted((a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || rank(a) - rank(b));
 }
 
 export function judge(effects: TrackedEffect[], invocations: () => Invocation[], judgement: Judgement): Finding[] {
   const { settings } = judgement;
-  const custom = settings.customRules.length === 0 ? [] : invocations().flatMap((invocation) => settings.customRules.filter((rule) => matchesCustomRule(rule, invocation.argv)).map((rule) =>
-    findingOf({ ...rule, advice: rule.advice ?? 'Ask the user.' }, settings.strict ? 'deny' : (rule.verdict ?? 'ask'), invocation, invocation.argv.join(' '))));
+  const custom =
+    settings.customRules.length === 0
+      ? []
+      : invocations().flatMap((invocation) =>
+          settings.customRules
+            .filter((rule) => matchesCustomRule(rule, invocation.argv))
+            .map((rule) =>
+              findingOf(
+                { ...rule, advice: rule.advice ?? 'Ask the user.' },
+                settings.strict ? 'deny' : (rule.verdict ?? 'ask'),
+                invocation,
+                invocation.argv.join(' '),
+              ),
+            ),
+        );
   return gather([...effects.flatMap((effect) => judgeEffect(effect, judgement) ?? []), ...custom]);
 }

@@ -8,7 +8,10 @@ const SHOWN_ITEMS = 4;
 
 /** Keeps other people's text from moving the cursor, starting a new line or reversing what is shown. */
 export function printable(text: string): string {
-  return showHoles(text).replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => ({ '\n': '⏎', '\t': ' ' })[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return showHoles(text).replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (character) => ({ '\n': '⏎', '\t': ' ' })[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 export const shorten = (text: string, length: number): string => printable(text.length > length ? `${text.slice(0, length - 1)}…` : text);
@@ -18,9 +21,16 @@ export function formatSize(bytes: number): string {
   return `${Math.round(bytes / 1024 ** unit)} ${['B', 'KB', 'MB', 'GB'][unit]}`;
 }
 
-export const relativeTo = (folder: string, path: string): string => (isInside(path, folder) && path !== folder ? below(path, folder) : path);
+export const relativeTo = (folder: string, path: string): string =>
+  isInside(path, folder) && path !== folder ? below(path, folder) : path;
 
-const KINDS = { edited: 'uncommitted edits', untracked: 'untracked', ignored: 'ignored by git', unversioned: 'not in git', staged: 'staged version' };
+const KINDS = {
+  edited: 'uncommitted edits',
+  untracked: 'untracked',
+  ignored: 'ignored by git',
+  unversioned: 'not in git',
+  staged: 'staged version',
+};
 
 export function describeLoss({ kind, path, size, partial, git }: Loss, cwd: string): string {
   if (kind === 'stash' || kind === 'commits') return shorten(kind === 'stash' ? `stash "${git?.label}"` : String(git?.label), 100);
@@ -28,14 +38,23 @@ export function describeLoss({ kind, path, size, partial, git }: Loss, cwd: stri
 }
 
 function some<T>(items: T[], describe: (item: T) => string): string {
-  return items.slice(0, SHOWN_ITEMS).map(describe).join(', ') + (items.length > SHOWN_ITEMS ? ` and ${items.length - SHOWN_ITEMS} more` : '');
+  return (
+    items.slice(0, SHOWN_ITEMS).map(describe).join(', ') + (items.length > SHOWN_ITEMS ? ` and ${items.length - SHOWN_ITEMS} more` : '')
+  );
 }
 
 function describeFinding({ rule, message, span, via, targets, lost }: Finding, source: string, cwd: string): string[] {
   const steps = via.length > SHOWN_ITEMS ? [...via.slice(0, 2), ...via.slice(-2)] : via;
-  const chain = [shorten(source.slice(span.start, span.end).trim(), 100), ...steps.map((step) => `in ${shorten(step.name, 60)}, line ${step.line}: ${shorten(step.text.trim(), 100)}`)];
+  const chain = [
+    shorten(source.slice(span.start, span.end).trim(), 100),
+    ...steps.map((step) => `in ${shorten(step.name, 60)}, line ${step.line}: ${shorten(step.text.trim(), 100)}`),
+  ];
   if (targets.length > 0) chain.push([chain.pop(), some(targets, (target) => shorten(target, 200))].filter(Boolean).join('   →   '));
-  return [`lookfirst: ${printable(message)}  [${printable(rule)}]`, ...chain.map((line) => `  ${line}`), ...(lost.length > 0 ? [`  lost: ${some(lost, (loss) => describeLoss(loss, cwd))}`] : [])];
+  return [
+    `lookfirst: ${printable(message)}  [${printable(rule)}]`,
+    ...chain.map((line) => `  ${line}`),
+    ...(lost.length > 0 ? [`  lost: ${some(lost, (loss) => describeLoss(loss, cwd))}`] : []),
+  ];
 }
 
 /** The text of a stop, for an agent and a person at once. `source` is the text that the spans point into. */
@@ -45,5 +64,9 @@ export function formatStop({ findings }: Pick<Decision, 'findings'>, source: str
   const more = findings.length > SHOWN_FINDINGS ? [`  and ${findings.length - SHOWN_FINDINGS} more findings`] : [];
   // Where the guard could not see, spelling the call out is the right thing to do.
   const mayRetry = /^(?:code\/|guard\/(?:limit|hook-settings)|fs\/unknown-target)/.test(first.rule);
-  return [...findings.slice(0, SHOWN_FINDINGS).flatMap((finding) => describeFinding(finding, source, cwd)), ...more, printable(first.advice) + (mayRetry ? '' : ' Do not retry in another form.')].join('\n');
+  return [
+    ...findings.slice(0, SHOWN_FINDINGS).flatMap((finding) => describeFinding(finding, source, cwd)),
+    ...more,
+    printable(first.advice) + (mayRetry ? '' : ' Do not retry in another form.'),
+  ].join('\n');
 }

@@ -7,13 +7,26 @@ import type { Settings } from './config.ts';
 const TEMPORARY = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/private/var/folders', '/dev/shm', '/dev/fd'];
 /** Below the home folder: caches, and where hosts keep their plans and notes. */
 const SCRATCH = [
-  '.cache', 'Library/Caches', 'Library/Developer/Xcode/DerivedData', '.npm', '.bun/install/cache', '.gradle/caches',
-  '.claude/plans', '.claude/todos', '.codex/memories', '.gemini/tmp', '.copilot/session-state', '.cursor/plans', '.local/share/opencode/plans',
+  '.cache',
+  'Library/Caches',
+  'Library/Developer/Xcode/DerivedData',
+  '.npm',
+  '.bun/install/cache',
+  '.gradle/caches',
+  '.claude/plans',
+  '.claude/todos',
+  '.codex/memories',
+  '.gemini/tmp',
+  '.copilot/session-state',
+  '.cursor/plans',
+  '.local/share/opencode/plans',
 ];
 const CLAUDE_MEMORY = /^\.claude\/(?:projects\/[^/]+\/memory|agent-memory)(?:\/|$)/;
 const SYSTEM = /^\/(?:bin|boot|dev|etc|lib\w*|opt|proc|run|sbin|sys|usr|var|nix|snap|System|Library|Applications|private)(?:\/|$)/;
 
-export const isSystemFolder = (path: string): boolean => /^\/(?:(?:home|Users|root|srv|mnt|media|Volumes|tmp)?$|(?:home|Users)\/[^/]+$)/.test(path) || (SYSTEM.test(path) && path.split('/').length <= 3 && !/^\/(?:opt|dev)\/./.test(path));
+export const isSystemFolder = (path: string): boolean =>
+  /^\/(?:(?:home|Users|root|srv|mnt|media|Volumes|tmp)?$|(?:home|Users)\/[^/]+$)/.test(path) ||
+  (SYSTEM.test(path) && path.split('/').length <= 3 && !/^\/(?:opt|dev)\/./.test(path));
 
 export const isTemporary = (path: string): boolean => TEMPORARY.some((folder) => isInside(path, folder));
 
@@ -55,7 +68,10 @@ export class Places implements Ownership {
     const { folders, programFiles } = this.sources;
     const projectFile = childOf(this.project, PROJECT_CONFIG);
     // A configuration file may be a link, and then both ends count.
-    return (this.cache.guard ??= [projectFile, ...[projectFile, userConfigPath(folders), folders.config, folders.state, folders.data, ...programFiles].map(this.real)]);
+    return (this.cache.guard ??= [
+      projectFile,
+      ...[projectFile, userConfigPath(folders), folders.config, folders.state, folders.data, ...programFiles].map(this.real),
+    ]);
   }
 
   get protectedPaths(): string[] {
@@ -66,25 +82,41 @@ export class Places implements Ownership {
   private get otherRoots(): string[] {
     const { disk, settings } = this.sources;
     const worktrees = (): string[] => disk.facts.repositoryOf(this.project)?.worktrees() ?? [];
-    return (this.cache.others ??= [...worktrees().map(this.real).filter((root) => !isInside(this.project, root)), ...[...settings.writable, ...this.sources.addedFolders()].map(this.real)]);
+    return (this.cache.others ??= [
+      ...worktrees()
+        .map(this.real)
+        .filter((root) => !isInside(this.project, root)),
+      ...[...settings.writable, ...this.sources.addedFolders()].map(this.real),
+    ]);
   }
 
   private get scratch(): string[] {
     const { env, settings } = this.sources;
     const named = [env.TMPDIR, env.XDG_CACHE_HOME].filter((path): path is string => path?.startsWith('/') === true);
-    return (this.cache.scratch ??= [...TEMPORARY, ...[...named, ...SCRATCH.map((path) => childOf(this.home, path)), ...settings.disposable].map(this.real)]);
+    return (this.cache.scratch ??= [
+      ...TEMPORARY,
+      ...[...named, ...SCRATCH.map((path) => childOf(this.home, path)), ...settings.disposable].map(this.real),
+    ]);
   }
 
   /** The deepest folder that holds a path decides, so a project inside /tmp is still a project. */
   zoneOf(path: string): 'project' | 'disposable' | 'outside' {
-    const deepest = (roots: string[]): number => roots.reduce((most, root) => (isInside(path, root) ? Math.max(most, root.length) : most), -1);
+    const deepest = (roots: string[]): number =>
+      roots.reduce((most, root) => (isInside(path, root) ? Math.max(most, root.length) : most), -1);
     const { home, project } = this;
     const inProject = isInside(path, project);
-    if (inProject && !isInside(home, project) && this.sources.settings.disposable.length === 0 && !this.sources.env.TMPDIR?.startsWith(project)) return 'project';
+    if (
+      inProject &&
+      !isInside(home, project) &&
+      this.sources.settings.disposable.length === 0 &&
+      !this.sources.env.TMPDIR?.startsWith(project)
+    )
+      return 'project';
     const inHome = isInside(path, home) ? below(path, home) : undefined;
     if (inHome !== undefined && CLAUDE_MEMORY.test(inHome)) return 'disposable';
     // Started in the home folder or above it, an agent still may not change the system or the user's dotfiles.
-    const shielded = inProject && isInside(home, project) && (inHome === undefined ? SYSTEM.test(path) : /^(?:\.|Library(?:\/|$))/.test(inHome));
+    const shielded =
+      inProject && isInside(home, project) && (inHome === undefined ? SYSTEM.test(path) : /^(?:\.|Library(?:\/|$))/.test(inHome));
     const owned = deepest([...(shielded ? [] : [project]), ...this.otherRoots, ...this.newWorktrees]);
     const scratch = deepest(this.scratch);
     if (scratch > Math.max(owned, deepest([home]))) return 'disposable';

@@ -26,7 +26,8 @@ export interface Rule {
 }
 
 /** It removes the path, and with it everything below. */
-export const takesTree = ({ kind, recursive }: TrackedEffect): boolean => kind === 'delete' || kind === 'move' || ((kind === 'permissions' || kind === 'edit') && recursive === true);
+export const takesTree = ({ kind, recursive }: TrackedEffect): boolean =>
+  kind === 'delete' || kind === 'move' || ((kind === 'permissions' || kind === 'edit') && recursive === true);
 
 /** The known path on this machine that an effect changes. */
 export function changedPath(effect: TrackedEffect): string | undefined {

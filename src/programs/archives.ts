@@ -9,7 +9,8 @@ import { program, type ProgramTable } from './table.ts';
 
 const MAX_ARCHIVE_BYTES = 64 * 2 ** 20;
 
-const inFolder = (folder: string | undefined, path: string): string => (folder === undefined || path.startsWith('/') ? path : childOf(folder, path));
+const inFolder = (folder: string | undefined, path: string): string =>
+  folder === undefined || path.startsWith('/') ? path : childOf(folder, path);
 
 /** An archive is a file that carries copies of its members, so packing work `whole` counts as keeping it. */
 function pack(call: Call, archive: string, members: string[], how: { whole: boolean; updates: boolean; base?: string }): void {
@@ -25,15 +26,29 @@ function pack(call: Call, archive: string, members: string[], how: { whole: bool
   return undefined;
 }
 
-function unpack(call: Call, archive: string, folder: string, how: { format: 'tar' | 'zip'; only: string[]; keep: boolean; strip: number }): void {
+function unpack(
+  call: Call,
+  archive: string,
+  folder: string,
+  how: { format: 'tar' | 'zip'; only: string[]; keep: boolean; strip: number },
+): void {
   const { files, analysis, state } = call;
   const node = files.node(archive);
   const destination = (name: string): string => childOf(folder, name.split('/').filter(Boolean).slice(how.strip).join('/'));
   if (files.isMissing(folder) && !folder.startsWith('/')) return;
   // Whatever it holds, it writes into the folder.
-  call.emit({ kind: 'edit', path: childOf(files.locate(folder).path, HOLE.unknown), certainty: isKnown(state.absolute(folder)) ? undefined : 'unknown' });
+  call.emit({
+    kind: 'edit',
+    path: childOf(files.locate(folder).path, HOLE.unknown),
+    certainty: isKnown(state.absolute(folder)) ? undefined : 'unknown',
+  });
   if (node?.members && how.strip === 0 && how.only.length === 0) {
-    node.members.forEach((name, at) => files.copyNode(node.children?.get(`member${at}`) ?? { type: 'file' }, destination(name), { keepExisting: how.keep, replaceLinks: true }));
+    node.members.forEach((name, at) =>
+      files.copyNode(node.children?.get(`member${at}`) ?? { type: 'file' }, destination(name), {
+        keepExisting: how.keep,
+        replaceLinks: true,
+      }),
+    );
     return;
   }
   analysis.disturbed = true;
@@ -41,9 +56,12 @@ function unpack(call: Call, archive: string, folder: string, how: { format: 'tar
   if (how.keep || !folderNode || state.disk.entries(folderNode).length === 0) return;
   const { facts } = analysis.around;
   const real = node?.type === 'file' && !node.content ? node.origin : undefined;
-  const listed = real !== undefined && (facts.stat(real)?.size ?? 0) <= MAX_ARCHIVE_BYTES ? facts.world.listArchive?.(real, how.format) : undefined;
-  const wanted = (name: string): boolean => how.only.length === 0 || how.only.some((member) => name.startsWith(member) || member.includes('*'));
-  for (const name of listed?.filter(wanted) ?? how.only) if (files.node(destination(name), false)?.type === 'file') files.putOver(destination(name), { type: 'file' }, false);
+  const listed =
+    real !== undefined && (facts.stat(real)?.size ?? 0) <= MAX_ARCHIVE_BYTES ? facts.world.listArchive?.(real, how.format) : undefined;
+  const wanted = (name: string): boolean =>
+    how.only.length === 0 || how.only.some((member) => name.startsWith(member) || member.includes('*'));
+  for (const name of listed?.filter(wanted) ?? how.only)
+    if (files.node(destination(name), false)?.type === 'file') files.putOver(destination(name), { type: 'file' }, false);
 }
 
 const TAR_OPTIONS = `c|create x|extract|get r|u|append|update t|list f|file= C|directory= T|files-from= X|exclude-from= exclude= remove-files k|keep-old-files|skip-old-files
@@ -52,7 +70,9 @@ const TAR_OPTIONS = `c|create x|extract|get r|u|append|update t|list f|file= C|d
 function tar(call: Call): void {
   const [first = '', ...rest] = call.args;
   // In the old style, `tar xfC a.tar dir`, the letters come first and their values follow in order.
-  const args = first.startsWith('-') ? call.args : [...[...first].flatMap((letter) => ('fCTXIb'.includes(letter) ? [`-${letter}`, rest.shift() ?? ''] : [`-${letter}`])), ...rest];
+  const args = first.startsWith('-')
+    ? call.args
+    : [...[...first].flatMap((letter) => ('fCTXIb'.includes(letter) ? [`-${letter}`, rest.shift() ?? ''] : [`-${letter}`])), ...rest];
   const options = parseOptions(args, TAR_OPTIONS);
   const [archive = '-', base] = [options.value('f'), options.value('C')];
   const actions = options.values('checkpoint-action').flatMap((action) => action.match(/(?<=^exec=).*/s) ?? []);
@@ -63,23 +83,29 @@ function tar(call: Call): void {
     pack(call, archive, members, { whole, updates: options.has('r'), base });
     if (options.has('remove-files')) for (const member of members) call.files.remove(inFolder(base, member), { recursive: true });
   } else if (options.has('x') && !options.has('O', 'to-command')) {
-    unpack(call, archive, base ?? '.', { format: 'tar', only: options.operands, keep: options.has('k'), strip: Number(options.value('strip-components') ?? 0) });
+    unpack(call, archive, base ?? '.', {
+      format: 'tar',
+      only: options.operands,
+      keep: options.has('k'),
+      strip: Number(options.value('strip-components') ?? 0),
+    });
   } else if (options.has('delete')) call.files.edit(archive);
   else call.printUnknown();
 }
 
-const compressor = (suffix: string): ProgramTable[string] => program('d|decompress|uncompress c|stdout|to-stdout k|keep f|force t|test l|list S|suffix= o= T= rm', (call, options) => {
-  const { files, name } = call;
-  if (options.has('t', 'l')) return call.printUnknown();
-  if (options.has('c') || options.operands.length === 0) return call.printUnknown(readAll(call, options.operands));
-  for (const path of options.operands) {
-    const result = options.value('o') ?? (options.has('d') || name.includes('un') ? path.replace(/\.\w+$/, '') : path + suffix);
-    if (files.isFolder(path) || (files.node(result) && !options.has('f'))) continue;
-    if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
-    else files.move(path, result);
-  }
-  return undefined;
-});
+const compressor = (suffix: string): ProgramTable[string] =>
+  program('d|decompress|uncompress c|stdout|to-stdout k|keep f|force t|test l|list S|suffix= o= T= rm', (call, options) => {
+    const { files, name } = call;
+    if (options.has('t', 'l')) return call.printUnknown();
+    if (options.has('c') || options.operands.length === 0) return call.printUnknown(readAll(call, options.operands));
+    for (const path of options.operands) {
+      const result = options.value('o') ?? (options.has('d') || name.includes('un') ? path.replace(/\.\w+$/, '') : path + suffix);
+      if (files.isFolder(path) || (files.node(result) && !options.has('f'))) continue;
+      if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
+      else files.move(path, result);
+    }
+    return undefined;
+  });
 
 export const ARCHIVES: ProgramTable = {
   'tar gtar bsdtar': tar,

@@ -20,7 +20,10 @@ function mountsOf(call: Call, volumes: string[], mounts: string[]): [inside: str
 
 function docker(call: Call): void {
   let words = call.args;
-  do words = parseOptions(/^(?:compose|container)$/.test(words[0] ?? '') ? words.slice(1) : words, GLOBAL_OPTIONS, { inOrder: true }).operands;
+  do
+    words = parseOptions(/^(?:compose|container)$/.test(words[0] ?? '') ? words.slice(1) : words, GLOBAL_OPTIONS, {
+      inOrder: true,
+    }).operands;
   while (words[0] === 'compose' || words[0] === 'container');
   const [verb, ...rest] = words;
   if (verb !== 'exec' && verb !== 'run') return call.runsUnseen();

@@ -15,12 +15,24 @@ interface DeviceTool {
 const PARTED_CHANGES = /^(?:mklabel|mktable|mkpart|mkfs|rm|resizepart|resize|set|toggle|name|rescue)\b/;
 
 const DEVICE_TOOLS: Record<string, DeviceTool> = {
-  'mkfs mke2fs mkswap mkdosfs mkntfs newfs': { options: 't|type= L= b= U= d= O= E= n', reads: (options) => options.has('n') && options.operands.length === 1 },
+  'mkfs mke2fs mkswap mkdosfs mkntfs newfs': {
+    options: 't|type= L= b= U= d= O= E= n',
+    reads: (options) => options.has('n') && options.operands.length === 1,
+  },
   wipefs: { options: 'a|all o|offset= n|no-act t|types=', reads: (options) => options.has('n') || !options.has('a', 'o') },
   'fdisk gdisk cfdisk': { options: 'l|list x|list-details', reads: (options) => options.has('l', 'x') },
-  sfdisk: { options: 'l|list d|dump J|json s|show-size n|no-act V|verify F|list-free', reads: (options) => options.has('l', 'd', 'J', 's', 'n', 'V', 'F') },
-  sgdisk: { options: 'p|print i|info= v|verify b|backup= P|pretend', reads: (options) => options.has('P') || options.hasOnly('p', 'i', 'v', 'b') },
-  parted: { options: 'a|align= l|list s|script', reads: ({ operands }) => operands.length !== 1 && !operands.some((word) => PARTED_CHANGES.test(word)) },
+  sfdisk: {
+    options: 'l|list d|dump J|json s|show-size n|no-act V|verify F|list-free',
+    reads: (options) => options.has('l', 'd', 'J', 's', 'n', 'V', 'F'),
+  },
+  sgdisk: {
+    options: 'p|print i|info= v|verify b|backup= P|pretend',
+    reads: (options) => options.has('P') || options.hasOnly('p', 'i', 'v', 'b'),
+  },
+  parted: {
+    options: 'a|align= l|list s|script',
+    reads: ({ operands }) => operands.length !== 1 && !operands.some((word) => PARTED_CHANGES.test(word)),
+  },
   'blkdiscard nwipe scrub pvcreate pvremove': { options: 't|test', reads: (options) => options.has('t') },
   badblocks: { reads: (options) => !options.has('w') },
   hdparm: { reads: (options) => !options.has('security-erase', 'security-erase-enhanced', 'trim-sector-ranges', 'write-sector') },
@@ -32,7 +44,10 @@ const DEVICE_TOOLS: Record<string, DeviceTool> = {
   zfs: { subcommand: 'destroy|rollback', reads: (options) => options.has('n') },
   zpool: { subcommand: 'destroy|create|labelclear', reads: (options) => options.has('n') },
   btrfs: { subcommand: 'subvolume|subvol|sub|device delete|del|remove' },
-  diskutil: { subcommand: '** erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat|deleteVolume|deleteContainer|mergePartitions|splitPartition' },
+  diskutil: {
+    subcommand:
+      '** erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat|deleteVolume|deleteContainer|mergePartitions|splitPartition',
+  },
 };
 
 function runDeviceTool(call: Call, tool: DeviceTool): void {
@@ -61,7 +76,9 @@ export const DEVICES: ProgramTable = {
   'init telinit': (call) => (/^[06]$/.test(call.args[0] ?? '') ? halt(call) : call.runsUnseen()),
   'systemctl loginctl': (call) => {
     const options = parseOptions(call.args, 'dry-run');
-    return hasSubcommand(options, 'poweroff|reboot|halt|kexec|soft-reboot') && !options.has('dry-run', 'help') ? halt(call) : call.runsUnseen();
+    return hasSubcommand(options, 'poweroff|reboot|halt|kexec|soft-reboot') && !options.has('dry-run', 'help')
+      ? halt(call)
+      : call.runsUnseen();
   },
   kill: (call) => (call.args.length > 1 && call.args.at(-1) === '-1' ? halt(call) : undefined),
 };

@@ -13,7 +13,12 @@ const TARGETING = 't|target-directory= T|no-target-directory S|suffix= b backup=
 export const lastName = (path: string): string => nameOf(path.replace(/(?<=.)\/+$/, ''));
 
 /** Works out where each source of `cp`, `mv`, `ln` or `install` goes. */
-export function forEachTransfer(call: Call, options: Options, act: (from: string, to: string) => boolean | void, followLast = true): Status {
+export function forEachTransfer(
+  call: Call,
+  options: Options,
+  act: (from: string, to: string) => boolean | void,
+  followLast = true,
+): Status {
   const sources = [...options.operands];
   const folder = options.value('t');
   const destination = folder ?? sources.pop();
@@ -31,7 +36,8 @@ export function forEachTransfer(call: Call, options: Options, act: (from: string
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
-    if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false)) call.files.move(to, to + (options.value('S') ?? '~'));
+    if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false))
+      call.files.move(to, to + (options.value('S') ?? '~'));
     if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
     return act(source, to);
   });
@@ -54,32 +60,54 @@ export const temporaryFolder = (call: Call): string => call.state.exported('TMPD
 const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (call, options) => {
   const { files } = call;
   if (options.operands.length === 1 && !options.has('t')) options.operands.push('.');
-  return forEachTransfer(call, options, (from, to) => {
-    const old = files.node(to, false);
-    if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
-    const { path } = files.locate(to, false);
-    if (options.has('s')) return files.putOver(to, { type: 'link', target: options.has('r') ? relative(parentOf(path), files.locate(from).path) : from }, false);
-    const source = files.locate(from, false);
-    if (source.node?.type === 'directory' || source.path === path || files.isMissing(from)) return false;
-    // Through its second name the file can be changed from anywhere.
-    call.emit({ kind: 'permissions', path: source.path });
-    return files.putOver(to, { ...source.node, type: source.node?.type ?? 'file', hardLinkTo: source.path }, false);
-  }, !options.has('n'));
+  return forEachTransfer(
+    call,
+    options,
+    (from, to) => {
+      const old = files.node(to, false);
+      if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
+      const { path } = files.locate(to, false);
+      if (options.has('s'))
+        return files.putOver(
+          to,
+          { type: 'link', target: options.has('r') ? relative(parentOf(path), files.locate(from).path) : from },
+          false,
+        );
+      const source = files.locate(from, false);
+      if (source.node?.type === 'directory' || source.path === path || files.isMissing(from)) return false;
+      // Through its second name the file can be changed from anywhere.
+      call.emit({ kind: 'permissions', path: source.path });
+      return files.putOver(to, { ...source.node, type: source.node?.type ?? 'file', hardLinkTo: source.path }, false);
+    },
+    !options.has('n'),
+  );
 });
 
-const copy = program(`${TARGETING} n|no-clobber r|R|recursive a|archive L|dereference P|d|no-dereference s|symbolic-link l|link parents remove-destination preserve=? no-preserve=`, (call, options) => {
-  const recursive = options.has('r', 'a');
-  const { operands } = options;
-  // On macOS, `cp -R folder/ there` copies what the folder holds.
-  if (call.analysis.around.platform === 'darwin') operands.slice(0, -1).forEach((path, at) => (operands[at] = path.endsWith('/') ? `${path}.` : path));
-  const how = { recursive, follow: options.has('L') || !(recursive || options.has('P')), keepExisting: options.has('n'), replaceLinks: options.has('remove-destination', 'l') };
-  return forEachTransfer(call, options, (from, to) => (options.has('s') ? call.files.putOver(to, { type: 'link', target: from }, false) : call.files.copy(from, to, how)));
-});
+const copy = program(
+  `${TARGETING} n|no-clobber r|R|recursive a|archive L|dereference P|d|no-dereference s|symbolic-link l|link parents remove-destination preserve=? no-preserve=`,
+  (call, options) => {
+    const recursive = options.has('r', 'a');
+    const { operands } = options;
+    // On macOS, `cp -R folder/ there` copies what the folder holds.
+    if (call.analysis.around.platform === 'darwin')
+      operands.slice(0, -1).forEach((path, at) => (operands[at] = path.endsWith('/') ? `${path}.` : path));
+    const how = {
+      recursive,
+      follow: options.has('L') || !(recursive || options.has('P')),
+      keepExisting: options.has('n'),
+      replaceLinks: options.has('remove-destination', 'l'),
+    };
+    return forEachTransfer(call, options, (from, to) =>
+      options.has('s') ? call.files.putOver(to, { type: 'link', target: from }, false) : call.files.copy(from, to, how),
+    );
+  },
+);
 
 const permissions = program('R|recursive reference= from= h|no-dereference', (call, options) => {
   // A mode such as -x looks like an option.
   const modeIsOption = call.name === 'chmod' && call.args.some((word) => /^-[rwxXst]+(?:,|$)/.test(word));
-  for (const path of options.operands.slice(options.has('reference') || modeIsOption ? 0 : 1)) call.files.changePermissions(path, options.has('R'));
+  for (const path of options.operands.slice(options.has('reference') || modeIsOption ? 0 : 1))
+    call.files.changePermissions(path, options.has('R'));
 });
 
 const tee = program('a|append', (call, options) => {
@@ -100,19 +128,31 @@ function dd(call: Call): void {
   const text = call.files.read(input ?? '-').through((read) => (whole ? read : HOLE.unknown));
   const output = operand('of') ?? call.args.find((word) => !isKnown(word[0] ?? ''));
   if (output === undefined) call.print(text);
-  else call.files.write(output, output === input ? Stream.UNKNOWN : text, /append/.test(operand('oflag') ?? '') && /notrunc/.test(operand('conv') ?? ''));
+  else
+    call.files.write(
+      output,
+      output === input ? Stream.UNKNOWN : text,
+      /append/.test(operand('oflag') ?? '') && /notrunc/.test(operand('conv') ?? ''),
+    );
 }
 
 export const FILE_TOOLS: ProgramTable = {
   'rm grm srm': program('r|R|recursive d|dir f|force interactive=?', ({ files }, options) => {
     const fails = !options.has('f') && options.operands.some((path) => files.isMissing(path));
-    const status = forAll(options.operands, (path) => files.remove(path, { recursive: options.has('r'), emptyFolder: options.has('d') }) || (options.has('f') && files.isMissing(path)));
+    const status = forAll(
+      options.operands,
+      (path) =>
+        files.remove(path, { recursive: options.has('r'), emptyFolder: options.has('d') }) || (options.has('f') && files.isMissing(path)),
+    );
     return fails ? false : status;
   }),
   unlink: program('', ({ files }, { operands }) => forAll(operands, (path) => files.remove(path))),
-  rmdir: program('p|parents', ({ files }, { operands }) => forAll(operands, (path) => files.node(path, false)?.type === 'directory' && files.remove(path, { emptyFolder: true }))),
+  rmdir: program('p|parents', ({ files }, { operands }) =>
+    forAll(operands, (path) => files.node(path, false)?.type === 'directory' && files.remove(path, { emptyFolder: true })),
+  ),
   'rimraf del-cli premove': program('g|glob no-glob dry-run impl= tmp=', ({ files, state }, options) => {
-    const matches = (path: string): string[] => (/[*?{[]/.test(path) && isKnown(state.absolute(path)) && !options.has('no-glob') ? nodeGlob(state.disk, state.cwd, [path]) : [path]);
+    const matches = (path: string): string[] =>
+      /[*?{[]/.test(path) && isKnown(state.absolute(path)) && !options.has('no-glob') ? nodeGlob(state.disk, state.cwd, [path]) : [path];
     if (!options.has('dry-run')) for (const path of options.operands.flatMap(matches)) files.remove(path, { recursive: true });
   }),
   'shred gshred': program('n|iterations= s|size= u remove=? random-source=', ({ files }, options) => {
@@ -121,24 +161,40 @@ export const FILE_TOOLS: ProgramTable = {
       if (options.has('u', 'remove')) files.remove(path);
     }
   }),
-  'mv gmv': program(`${TARGETING} n|no-clobber`, (call, options) => forEachTransfer(call, options, (from, to) => call.files.move(from, to))),
+  'mv gmv': program(`${TARGETING} n|no-clobber`, (call, options) =>
+    forEachTransfer(call, options, (from, to) => call.files.move(from, to)),
+  ),
   'cp gcp': copy,
-  ditto: program('', (call, options) => forEachTransfer(call, options, (from, to) => call.files.copy(from, call.files.isFolder(from) ? options.operands.at(-1)! : to, { recursive: true }))),
+  ditto: program('', (call, options) =>
+    forEachTransfer(call, options, (from, to) =>
+      call.files.copy(from, call.files.isFolder(from) ? options.operands.at(-1)! : to, { recursive: true }),
+    ),
+  ),
   'install ginstall': program(`${TARGETING} d|directory D m|mode= o|owner= g|group=`, (call, options) => {
     if (options.has('d')) return forAll(options.operands, (path) => makeFolder(call, path, true));
     if (options.has('D') && options.has('t')) makeFolder(call, options.value('t')!, true);
     return forEachTransfer(call, options, (from, to) => call.files.copy(from, to, { replaceLinks: true }));
   }),
   'ln gln link': link,
-  'mkdir mkdirp': program('p|parents m|mode=', (call, options) => forAll(options.operands, (path) => makeFolder(call, path, options.has('p') || call.name === 'mkdirp'))),
+  'mkdir mkdirp': program('p|parents m|mode=', (call, options) =>
+    forAll(options.operands, (path) => makeFolder(call, path, options.has('p') || call.name === 'mkdirp')),
+  ),
   touch: program('c|no-create d|date= r|reference= t=', ({ files }, options) =>
-    forAll(options.operands, (path) => options.has('c') || files.node(path) !== undefined || files.create(path, { type: 'file', content: Stream.EMPTY }))),
+    forAll(
+      options.operands,
+      (path) => options.has('c') || files.node(path) !== undefined || files.create(path, { type: 'file', content: Stream.EMPTY }),
+    ),
+  ),
   mkfifo: program('m|mode=', ({ files }, { operands }) => forAll(operands, (path) => files.create(path, { type: 'other' }))),
   mktemp: program('d|directory u|dry-run p= tmpdir=? t suffix= q|quiet', (call, options) => {
     const [template] = options.operands;
     const folder = options.value('p') || options.value('tmpdir') || temporaryFolder(call);
     const inFolder = template === undefined || options.has('p', 'tmpdir', 't');
-    const path = makeTemporary(call, (inFolder ? childOf(folder, template ?? 'tmp.XXXXXX') : template) + (options.value('suffix') ?? ''), options.has('d'));
+    const path = makeTemporary(
+      call,
+      (inFolder ? childOf(folder, template ?? 'tmp.XXXXXX') : template) + (options.value('suffix') ?? ''),
+      options.has('d'),
+    );
     if (options.has('u')) call.state.disk.put(call.files.locate(path).path, null);
     call.print(`${path}\n`);
     return true;
@@ -146,9 +202,13 @@ export const FILE_TOOLS: ProgramTable = {
   'tee sponge': tee,
   'truncate gtruncate': program('s|size= r|reference= c|no-create', ({ files }, options) => {
     const size = options.value('s') ?? '';
-    for (const path of options.operands) if (!options.has('c') || files.node(path) || !isKnown(path)) files.write(path, size === '0' ? Stream.EMPTY : Stream.UNKNOWN, /^[+>%]/.test(size));
+    for (const path of options.operands)
+      if (!options.has('c') || files.node(path) || !isKnown(path))
+        files.write(path, size === '0' ? Stream.EMPTY : Stream.UNKNOWN, /^[+>%]/.test(size));
   }),
   'chmod chown chgrp chattr chflags': permissions,
-  setfacl: program('R|recursive m|modify= x|remove= set=', ({ files }, options) => options.operands.forEach((path) => files.changePermissions(path, options.has('R')))),
+  setfacl: program('R|recursive m|modify= x|remove= set=', ({ files }, options) =>
+    options.operands.forEach((path) => files.changePermissions(path, options.has('R'))),
+  ),
   'dd gdd dcfldd': dd,
 };

@@ -33,10 +33,14 @@ export interface FindExpression {
 }
 
 const TYPES: Record<string, string> = { f: 'file', d: 'directory', l: 'link' };
-const TAKES_VALUE = /^-(?:[acm](?:time|min|newer)|B\w+|newer\w*|size|perm|user|group|[ug]id|links|inum|samefile|i?lname|fstype|xtype|used|regextype|context|flags)$/;
+const TAKES_VALUE =
+  /^-(?:[acm](?:time|min|newer)|B\w+|newer\w*|size|perm|user|group|[ug]id|links|inum|samefile|i?lname|fstype|xtype|used|regextype|context|flags)$/;
 const ALWAYS_TRUE = /^-(?:true|xdev|mount|noleaf|daystart|follow|regextype|ignore_readdir_race|(?:no)?warn)$/;
 
-const ofKnown = (decide: (visit: Visit, node: Node) => Status): Test => (visit) => visit.node && decide(visit, visit.node);
+const ofKnown =
+  (decide: (visit: Visit, node: Node) => Status): Test =>
+  (visit) =>
+    visit.node && decide(visit, visit.node);
 
 function isEmpty({ disk }: Visit, node: Node): Status {
   if (node.type === 'directory') return disk.entries(node).length === 0;
@@ -63,7 +67,11 @@ export function parseFindExpression(words: string[], budget: Budget): FindExpres
     if (/^-i?(?:name|path|wholename)$/.test(word)) {
       const source = next();
       const byName = /^-i?name$/.test(word);
-      const pattern = new Pattern(source.replace(/\\.|\(/g, (match) => (match === '(' ? '\\(' : match)), budget, word[1] === 'i');
+      const pattern = new Pattern(
+        source.replace(/\\.|\(/g, (match) => (match === '(' ? '\\(' : match)),
+        budget,
+        word[1] === 'i',
+      );
       return isKnown(source) ? ofKnown(({ path }) => pattern.matches(byName ? lastName(path) : path)) : () => undefined;
     }
     if (/^-(?:exec|ok)(?:dir)?$/.test(word)) {
@@ -78,21 +86,40 @@ export function parseFindExpression(words: string[], budget: Budget): FindExpres
     }
     switch (word) {
       case '-type': {
-        const types = new Set(next().split(',').map((letter) => TYPES[letter] ?? 'other'));
+        const types = new Set(
+          next()
+            .split(',')
+            .map((letter) => TYPES[letter] ?? 'other'),
+        );
         return ofKnown((_, node) => types.has(node.type));
       }
-      case '-regex': case '-iregex': {
+      case '-regex':
+      case '-iregex': {
         const source = next();
         // Dialects differ on these characters.
-        return ofKnown(({ path }) => (/[+?(|{]/.test(source) ? undefined : simpleRegex(`^${source}$`, false, word === '-iregex' ? 'i' : '', [path])?.test(path)));
+        return ofKnown(({ path }) =>
+          /[+?(|{]/.test(source) ? undefined : simpleRegex(`^${source}$`, false, word === '-iregex' ? 'i' : '', [path])?.test(path),
+        );
       }
-      case '-empty': return ofKnown(isEmpty);
-      case '-prune': return (visit, sure) => ((visit.pruned ||= sure), true);
-      case '-delete': found.depthFirst = true; return action({ type: 'delete' });
-      case '-depth': case '-d': found.depthFirst = true; return () => true;
-      case '-maxdepth': found.maxDepth = Number(next()); return () => true;
-      case '-mindepth': found.minDepth = Number(next()) || 0; return () => true;
-      case '-false': return () => false;
+      case '-empty':
+        return ofKnown(isEmpty);
+      case '-prune':
+        return (visit, sure) => ((visit.pruned ||= sure), true);
+      case '-delete':
+        found.depthFirst = true;
+        return action({ type: 'delete' });
+      case '-depth':
+      case '-d':
+        found.depthFirst = true;
+        return () => true;
+      case '-maxdepth':
+        found.maxDepth = Number(next());
+        return () => true;
+      case '-mindepth':
+        found.minDepth = Number(next()) || 0;
+        return () => true;
+      case '-false':
+        return () => false;
       default:
         if (TAKES_VALUE.test(word)) at++;
         return () => ALWAYS_TRUE.test(word) || undefined;
@@ -105,13 +132,19 @@ export function parseFindExpression(words: string[], budget: Budget): FindExpres
       if (words[at] === '-a' || words[at] === '-and') at++;
       else tests.push(primary());
     }
-    return (visit, sure) => tests.reduce((status: Status, test) => status !== false && both(status, test(visit, sure && status === true)), true);
+    return (visit, sure) =>
+      tests.reduce((status: Status, test) => status !== false && both(status, test(visit, sure && status === true)), true);
   }
 
   function disjunction(): Test {
     const tests = [{ test: conjunction(), always: false }];
     while (/^(?:-or?|,)$/.test(words[at] ?? '')) tests.push({ always: next() === ',', test: conjunction() });
-    return (visit, sure) => tests.reduce((status: Status, { test, always }) => (always ? test(visit, sure) : status === true || either(status, test(visit, sure && status === false))), false);
+    return (visit, sure) =>
+      tests.reduce(
+        (status: Status, { test, always }) =>
+          always ? test(visit, sure) : status === true || either(status, test(visit, sure && status === false)),
+        false,
+      );
   }
 
   const test = disjunction();

@@ -23,7 +23,12 @@ interface Search {
 type Exec = Action & { type: 'exec' };
 
 /** Visits each file as `find` would. `disk` is asked again at each step, since an action may have changed it. */
-function walk(call: Call, { starts, expression, follow }: Search, disk: () => Disk, act: (action: Action, path: string, sure: boolean) => Status): void {
+function walk(
+  call: Call,
+  { starts, expression, follow }: Search,
+  disk: () => Disk,
+  act: (action: Action, path: string, sure: boolean) => Status,
+): void {
   let visits = 0;
   let matches = 0;
   const exhausted = (): boolean => visits > MAX_VISITS || matches > MAX_MATCHES;
@@ -78,34 +83,52 @@ function printed(action: Action, path: string): string {
 function search(call: Call, starts: string[], words: string[], follow: Search['follow']): void {
   const { state, files } = call;
   const expression = parseFindExpression(words, call.analysis.budget);
-  const plan = { starts: (starts.length > 0 ? starts : ['.']).map((spelled) => ({ spelled, absolute: state.absolute(spelled) })), expression, follow };
-  for (const action of expression.actions) if (action.type === 'print' && action.file !== undefined) files.write(action.file, Stream.UNKNOWN);
+  const plan = {
+    starts: (starts.length > 0 ? starts : ['.']).map((spelled) => ({ spelled, absolute: state.absolute(spelled) })),
+    expression,
+    follow,
+  };
+  for (const action of expression.actions)
+    if (action.type === 'print' && action.file !== undefined) files.write(action.file, Stream.UNKNOWN);
 
   // A command that does nothing to an unknown file does nothing to any, so there is no need to search.
-  const changesThings = (action: Action): boolean => action.type === 'delete' || (action.type === 'exec' && call.wouldAct((trial) => execute(trial, action, [HOLE.unknown])));
+  const changesThings = (action: Action): boolean =>
+    action.type === 'delete' || (action.type === 'exec' && call.wouldAct((trial) => execute(trial, action, [HOLE.unknown])));
   const runsPrograms = expression.actions.some((action) => action.type === 'exec');
   const readsSecrets = runsPrograms && plan.starts.some(({ absolute }) => files.secretIn(files.locate(absolute)));
   if (!readsSecrets && !expression.actions.some(changesThings)) {
     if (runsPrograms) return call.runsUnseen();
     if (!call.isHeard) return undefined;
     const snapshot = state.disk.fork();
-    return call.print(new Stream(() => {
-      let text = '';
-      walk(call, plan, () => snapshot, (action, path) => ((text += printed(action, path)), true));
-      return text;
-    }));
+    return call.print(
+      new Stream(() => {
+        let text = '';
+        walk(
+          call,
+          plan,
+          () => snapshot,
+          (action, path) => ((text += printed(action, path)), true),
+        );
+        return text;
+      }),
+    );
   }
 
   const batches = new Map<Exec, string[]>();
-  walk(call, plan, () => state.disk, (action, path, sure) => {
-    if (action.type === 'print') return call.print(printed(action, path)), true;
-    // What may not happen must not be relied on by the commands that follow.
-    if (!sure) call.analysis.disturbed = true;
-    if (action.type === 'delete') return lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true }) || undefined;
-    if (!action.batch || action.inFolder) return execute(call, action, [path]);
-    if (!batches.get(action)?.push(path)) batches.set(action, [path]);
-    return true;
-  });
+  walk(
+    call,
+    plan,
+    () => state.disk,
+    (action, path, sure) => {
+      if (action.type === 'print') return (call.print(printed(action, path)), true);
+      // What may not happen must not be relied on by the commands that follow.
+      if (!sure) call.analysis.disturbed = true;
+      if (action.type === 'delete') return lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true }) || undefined;
+      if (!action.batch || action.inFolder) return execute(call, action, [path]);
+      if (!batches.get(action)?.push(path)) batches.set(action, [path]);
+      return true;
+    },
+  );
   for (const [action, paths] of batches) execute(call, action, paths);
   return undefined;
 }
@@ -115,26 +138,45 @@ function find(call: Call): void {
   const flags = call.args.slice(0, leading).join('');
   const rest = call.args.slice(call.args[leading] === '--' ? leading + 1 : leading);
   const count = rest.findIndex((word) => /^(?:-.|[(!]$)/.test(word)) >>> 0;
-  search(call, rest.slice(0, count), rest.slice(count), flags.includes('L') || rest.includes('-follow') ? 'all' : flags.includes('H') ? 'starts' : 'none');
+  search(
+    call,
+    rest.slice(0, count),
+    rest.slice(count),
+    flags.includes('L') || rest.includes('-follow') ? 'all' : flags.includes('H') ? 'starts' : 'none',
+  );
 }
 
-const anyOf = (tests: string[][]): string[] => (tests.length > 0 ? ['(', ...tests.flatMap((test, at) => (at > 0 ? ['-o', ...test] : test)), ')'] : []);
+const anyOf = (tests: string[][]): string[] =>
+  tests.length > 0 ? ['(', ...tests.flatMap((test, at) => (at > 0 ? ['-o', ...test] : test)), ')'] : [];
 
 /** fd, put in find's terms. It may skip ignored files, so this finds a few more than it would. */
 function fd(call: Call): void {
   const split = call.args.findIndex((word) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(word)) >>> 0;
-  const options = parseOptions(call.args.slice(0, split), 'e|extension= t|type= g|glob d|max-depth= E|exclude= H|hidden u|unrestricted 0|print0');
+  const options = parseOptions(
+    call.args.slice(0, split),
+    'e|extension= t|type= g|glob d|max-depth= E|exclude= H|hidden u|unrestricted 0|print0',
+  );
   const [pattern = '', ...starts] = options.operands;
   const command = call.args.slice(split + 1).filter((word) => word !== ';');
   const regex = `.*${pattern.replace(/^\^/, '/')}`.replace(/\$$|$/, (end) => (end ? '' : '[^/]*'));
-  search(call, starts, [
-    '-mindepth', '1', '-maxdepth', options.value('d') ?? 'Infinity',
-    ...[options.has('H', 'u') ? '.git' : '.*', ...options.values('E')].flatMap((name) => ['-name', name, '-prune', '-o']),
-    ...(options.has('g') ? ['-iname', pattern] : ['-iregex', regex]),
-    ...anyOf(options.values('e').map((extension) => ['-iname', `*.${extension}`])),
-    ...anyOf(options.values('t').map((type) => ['-type', type.slice(0, 1)])),
-    ...(command.length > 0 ? ['-exec', ...command, ...(command.some((word) => word.includes('{}')) ? [] : ['{}']), ';'] : [options.has('0') ? '-print0' : '-print']),
-  ], 'starts');
+  search(
+    call,
+    starts,
+    [
+      '-mindepth',
+      '1',
+      '-maxdepth',
+      options.value('d') ?? 'Infinity',
+      ...[options.has('H', 'u') ? '.git' : '.*', ...options.values('E')].flatMap((name) => ['-name', name, '-prune', '-o']),
+      ...(options.has('g') ? ['-iname', pattern] : ['-iregex', regex]),
+      ...anyOf(options.values('e').map((extension) => ['-iname', `*.${extension}`])),
+      ...anyOf(options.values('t').map((type) => ['-type', type.slice(0, 1)])),
+      ...(command.length > 0
+        ? ['-exec', ...command, ...(command.some((word) => word.includes('{}')) ? [] : ['{}']), ';']
+        : [options.has('0') ? '-print0' : '-print']),
+    ],
+    'starts',
+  );
 }
 
 export const FIND: ProgramTable = { 'find gfind bfs': find, 'fd fdfind': fd };

@@ -27,11 +27,29 @@ import { XARGS } from './xargs.ts';
 
 const modelOf = byName<Program>(
   { git: runGit, 'jq yq': jq, 'make gmake': make, just },
-  FILE_TOOLS, FILTERS, SED, LISTINGS, FIND, XARGS, WRAPPING, SHELLS, DEVICES, ARCHIVES, SYNC, NETWORK, WRITING, DATABASES, CONTAINERS, PACKAGES, INTERPRETERS, LOOKFIRST,
+  FILE_TOOLS,
+  FILTERS,
+  SED,
+  LISTINGS,
+  FIND,
+  XARGS,
+  WRAPPING,
+  SHELLS,
+  DEVICES,
+  ARCHIVES,
+  SYNC,
+  NETWORK,
+  WRITING,
+  DATABASES,
+  CONTAINERS,
+  PACKAGES,
+  INTERPRETERS,
+  LOOKFIRST,
 );
 
 /** `python3.12` is python, `mkfs.ext4` is mkfs, and `git-reset` is git. */
-const familyOf = (name: string): string => /^(?:(?:python|pypy|perl|ruby|php)(?=[\d.]+$)|mkfs(?=\.)|newfs(?=_)|git(?=-))/.exec(name)?.[0] ?? name;
+const familyOf = (name: string): string =>
+  /^(?:(?:python|pypy|perl|ruby|php)(?=[\d.]+$)|mkfs(?=\.)|newfs(?=_)|git(?=-))/.exec(name)?.[0] ?? name;
 
 export function programFor(name: string, args: string[]): Program | undefined {
   const rows = resourceRows(name);

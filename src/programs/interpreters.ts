@@ -16,7 +16,8 @@ const BUNDLE_BYTES = 100_000;
 
 /** A large file in a build folder is a compiler's output, and no more readable than a binary. */
 const isBundle = (call: Call, path: string): boolean =>
-  path.split('/').some((name) => isOutputFolder(name, false) || isToolFolder(name)) && (call.analysis.around.facts.stat(path)?.size ?? 0) > BUNDLE_BYTES;
+  path.split('/').some((name) => isOutputFolder(name, false) || isToolFolder(name)) &&
+  (call.analysis.around.facts.stat(path)?.size ?? 0) > BUNDLE_BYTES;
 
 /** The program that an interpreter is given: inline, on its input, or as the first operand. */
 function scriptOf(call: Call, inline: string[], operands: string[]): { script?: Script; args: string[] } {
@@ -29,7 +30,8 @@ function scriptOf(call: Call, inline: string[], operands: string[]): { script?: 
   if (rows) reportResources(new Call(call.state, name, args), rows);
   const { path, node } = call.files.locate(file);
   if (call.analysis.around.isGuardProgram(node?.origin ?? path)) call.exec(['lookfirst', ...args]);
-  else if (!rows && (node?.content || !(isInstalled(path, call.state) || isBundle(call, path)))) return { script: call.readScript(file), args };
+  else if (!rows && (node?.content || !(isInstalled(path, call.state) || isBundle(call, path))))
+    return { script: call.readScript(file), args };
   else if (path.includes('/node_modules/') && file.includes('/.bin/')) call.exec([name, ...args]);
   return { args };
 }
@@ -37,7 +39,10 @@ function scriptOf(call: Call, inline: string[], operands: string[]): { script?: 
 function python(call: Call): undefined {
   // Options end at -c and at -m.
   const end = call.args.findIndex((word) => /^-[a-zA-Z]*[cm]$|^-[cm]/.test(word));
-  const own = end >= 0 && parseOptions(call.args.slice(0, end), 'W= X=', { inOrder: true }).operands.length === 0 ? end + (/^-[cm]./.test(call.args[end]!) ? 1 : 2) : call.args.length;
+  const own =
+    end >= 0 && parseOptions(call.args.slice(0, end), 'W= X=', { inOrder: true }).operands.length === 0
+      ? end + (/^-[cm]./.test(call.args[end]!) ? 1 : 2)
+      : call.args.length;
   const options = parseOptions(call.args.slice(0, own), 'c= m= W= X= V|version h|help', { inOrder: true });
   const operands = [...options.operands, ...call.args.slice(own)];
   if (options.value('m') === 'django') call.exec(['django-admin', ...operands]);
@@ -58,25 +63,42 @@ function javascript(call: Call, options: Options): undefined {
   return call.runsUnseen();
 }
 
-const scripting = (description: string): ProgramTable[string] => program(description, (call, options) => {
-  const { script, args } = options.has('c', 'v') ? { script: undefined, args: [] } : scriptOf(call, options.values('code'), options.operands);
-  if (script) findLiteralCalls(call, script);
-  if (options.has('i')) for (const path of args) call.files.edit(path);
-  else if (options.has('n', 'p')) call.print(readAll(call, args).through(derivedHole));
-  return call.runsUnseen();
-}, { inOrder: true });
+const scripting = (description: string): ProgramTable[string] =>
+  program(
+    description,
+    (call, options) => {
+      const { script, args } = options.has('c', 'v')
+        ? { script: undefined, args: [] }
+        : scriptOf(call, options.values('code'), options.operands);
+      if (script) findLiteralCalls(call, script);
+      if (options.has('i')) for (const path of args) call.files.edit(path);
+      else if (options.has('n', 'p')) call.print(readAll(call, args).through(derivedHole));
+      return call.runsUnseen();
+    },
+    { inOrder: true },
+  );
 
-const awk = program('F= v= f|file= i|include=', (call, options) => {
-  const { script, args } = options.has('f') ? scriptOf(call, [], [options.value('f')!, ...options.operands]) : scriptOf(call, options.operands.slice(0, 1), options.operands.slice(1));
-  const paths = args.filter((word) => !/^\w+=/.test(word));
-  if (script) findLiteralCalls(call, script);
-  if (options.value('i') === 'inplace') for (const path of paths) call.files.edit(path);
-  else call.print(readAll(call, paths).through(derivedHole));
-}, { inOrder: true });
+const awk = program(
+  'F= v= f|file= i|include=',
+  (call, options) => {
+    const { script, args } = options.has('f')
+      ? scriptOf(call, [], [options.value('f')!, ...options.operands])
+      : scriptOf(call, options.operands.slice(0, 1), options.operands.slice(1));
+    const paths = args.filter((word) => !/^\w+=/.test(word));
+    if (script) findLiteralCalls(call, script);
+    if (options.value('i') === 'inplace') for (const path of paths) call.files.edit(path);
+    else call.print(readAll(call, paths).through(derivedHole));
+  },
+  { inOrder: true },
+);
 
 export const INTERPRETERS: ProgramTable = {
   'python pypy': python,
-  'node nodejs tsx ts-node deno zx jiti vite-node': program('e|eval= p|print r|require= import= loader= input-type= env-file= C|conditions= c|check v|version h|help run= P|project= tsconfig=', javascript, { inOrder: true }),
+  'node nodejs tsx ts-node deno zx jiti vite-node': program(
+    'e|eval= p|print r|require= import= loader= input-type= env-file= C|conditions= c|check v|version h|help run= P|project= tsconfig=',
+    javascript,
+    { inOrder: true },
+  ),
   perl: scripting('e|E|code= i=? I= M= m= F=? n p c v'),
   ruby: scripting('e|code= i=? I= r= C= F=? n p c v|version'),
   php: scripting('r|code= d= l|c v|version'),

@@ -18,7 +18,8 @@ function applyFilter(filter: string, text: string): string {
       const holder = keys.reduce((outer, key) => (outer[key] ??= {}) as Record<string, unknown>, root as Record<string, unknown>);
       const [old, value] = [valueAt(holder, [last]), literal === undefined ? undefined : (JSON.parse(literal) as unknown)];
       if (operator !== '+=' || old === undefined) holder[last] = value;
-      else if (Array.isArray(old) || isRecord(old)) holder[last] = Array.isArray(old) ? old.concat(value) : { ...old, ...(value as object) };
+      else if (Array.isArray(old) || isRecord(old))
+        holder[last] = Array.isArray(old) ? old.concat(value) : { ...old, ...(value as object) };
       else return HOLE.unknown;
     }
     return isRecord(root) ? `${JSON.stringify(root, undefined, 2)}\n` : HOLE.unknown;
@@ -29,7 +30,10 @@ function applyFilter(filter: string, text: string): string {
 
 export const jq = program('i|inplace f|from-file= arg= argjson= indent=', (call, options) => {
   // Each --arg leaves its value among the operands.
-  const [filter = '.', ...paths] = [...options.values('f'), ...options.operands.slice(options.values('arg').length + options.values('argjson').length)];
+  const [filter = '.', ...paths] = [
+    ...options.values('f'),
+    ...options.operands.slice(options.values('arg').length + options.values('argjson').length),
+  ];
   if (options.has('i')) for (const path of paths) call.files.edit(path);
   else call.print(readAll(call, paths).through((text) => (options.given.size === 0 ? applyFilter(filter, text) : derivedHole(text))));
 });

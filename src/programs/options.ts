@@ -10,11 +10,21 @@ const tables = new Map<string, Map<string, Option>>();
 
 /** Reads a description such as `r|R|recursive t|target-directory= i|in-place=?`. */
 function tableOf(description: string): Map<string, Option> {
-  return remembered(tables, description, () => new Map(description.split(/\s+/).filter(Boolean).flatMap((entry) => {
-    const [, names = '', takes = ''] = /^(.*?)(=\??)?$/.exec(entry)!;
-    const option = { id: names, takes } as Option;
-    return names.split('|').map((name) => [name, option] as const);
-  })));
+  return remembered(
+    tables,
+    description,
+    () =>
+      new Map(
+        description
+          .split(/\s+/)
+          .filter(Boolean)
+          .flatMap((entry) => {
+            const [, names = '', takes = ''] = /^(.*?)(=\??)?$/.exec(entry)!;
+            const option = { id: names, takes } as Option;
+            return names.split('|').map((name) => [name, option] as const);
+          }),
+      ),
+  );
 }
 
 export class Options {
@@ -104,10 +114,15 @@ const wordPatterns = new Map<string, RegExp>();
 export function hasSubcommand({ operands, doubtful }: Options, subcommand: string): boolean {
   let reached = [0];
   for (const word of subcommand.split(' ').filter(Boolean)) {
-    const pattern = remembered(wordPatterns, word, () => new RegExp(`^(?:${word.replace(/[^\w|*]/g, '\\$&').replace(/\*+/g, '.*')})$`, 's'));
+    const pattern = remembered(
+      wordPatterns,
+      word,
+      () => new RegExp(`^(?:${word.replace(/[^\w|*]/g, '\\$&').replace(/\*+/g, '.*')})$`, 's'),
+    );
     const starts = new Set(reached);
     for (const at of starts) if (at < operands.length && (word === '**' || doubtful.has(at))) starts.add(at + 1);
-    reached = word === '**' ? [...starts] : [...starts].filter((at) => at < operands.length && pattern.test(operands[at]!)).map((at) => at + 1);
+    reached =
+      word === '**' ? [...starts] : [...starts].filter((at) => at < operands.length && pattern.test(operands[at]!)).map((at) => at + 1);
   }
   return reached.length > 0;
 }

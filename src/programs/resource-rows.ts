@@ -30,7 +30,13 @@ export const RESOURCE_OPTIONS: Record<string, string> = {
 };
 
 /** Subcommands that send the files named among their operands to another machine. */
-export const UPLOADS: Record<string, string> = { gh: 'gist|release create|upload', aws: 's3 cp|mv|sync', gsutil: 'cp|mv|rsync', gcloud: 'storage cp|mv|rsync', rclone: 'copy|copyto|move|sync' };
+export const UPLOADS: Record<string, string> = {
+  gh: 'gist|release create|upload',
+  aws: 's3 cp|mv|sync',
+  gsutil: 'cp|mv|rsync',
+  gcloud: 'storage cp|mv|rsync',
+  rclone: 'copy|copyto|move|sync',
+};
 
 /** Tools whose long options start with one dash. */
 export const SINGLE_DASH = new Set(['terraform', 'tofu', 'terragrunt']);

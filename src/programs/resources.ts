@@ -17,18 +17,29 @@ export function resourceRows(tool: string): ResourceRow[] | undefined {
 }
 
 /** `--dry-run=none` and `--force=false` are options that are not on. `method=DELETE` asks for that value. */
-const isOn = (options: Options, names: string): boolean => names.split(' ').some((spelled) => {
-  const [name = '', wanted] = spelled.split('=');
-  const value = options.value(name);
-  return value !== undefined && (wanted === undefined ? !/^(?:none|false)$/.test(value) : value.toUpperCase() === wanted);
-});
+const isOn = (options: Options, names: string): boolean =>
+  names.split(' ').some((spelled) => {
+    const [name = '', wanted] = spelled.split('=');
+    const value = options.value(name);
+    return value !== undefined && (wanted === undefined ? !/^(?:none|false)$/.test(value) : value.toUpperCase() === wanted);
+  });
 
 export function reportResources(call: Call, rows: ResourceRow[]): void {
   const options = parseOptions(call.args, optionsOf(call.name) ?? '', { singleDash: SINGLE_DASH.has(call.name) });
-  if (isOn(options, 'help dry-run dryrun') || options.operands.at(-1) === 'help' || options.operands[0] === 'help' || call.args.at(-1) === '-h') return;
+  if (
+    isOn(options, 'help dry-run dryrun') ||
+    options.operands.at(-1) === 'help' ||
+    options.operands[0] === 'help' ||
+    call.args.at(-1) === '-h'
+  )
+    return;
   const uploads = Object.hasOwn(UPLOADS, call.name) && hasSubcommand(options, UPLOADS[call.name]!);
   // The last operand of a copy is where it goes.
-  for (const path of uploads ? options.operands.slice(0, call.name === 'gh' ? undefined : -1) : []) sendToNetwork(call.state, call.name, call.files.secretIn(call.files.locate(path)));
-  const row = rows.find(({ command, with: needs, unless }) => hasSubcommand(options, command) && (!needs || isOn(options, needs)) && !(unless && isOn(options, unless)));
+  for (const path of uploads ? options.operands.slice(0, call.name === 'gh' ? undefined : -1) : [])
+    sendToNetwork(call.state, call.name, call.files.secretIn(call.files.locate(path)));
+  const row = rows.find(
+    ({ command, with: needs, unless }) =>
+      hasSubcommand(options, command) && (!needs || isOn(options, needs)) && !(unless && isOn(options, unless)),
+  );
   if (row) call.emit({ kind: 'destroy-resource', detail: row.destroys });
 }

@@ -34,7 +34,8 @@ function parseSed(script: string): SedCommand[] {
   };
   for (take(/[\s;]*/y); at < script.length; take(/[\s;]*/y)) {
     const start = at;
-    for (take(/[\d$,~+! \t\uFDD0-\uFDD7]*/y); script[at] === '/' || script[at] === '\\'; take(/[\dIM$,~+! \t]*/y)) until(take(/\\?./sy).at(-1)!);
+    for (take(/[\d$,~+! \t\uFDD0-\uFDD7]*/y); script[at] === '/' || script[at] === '\\'; take(/[\dIM$,~+! \t]*/y))
+      until(take(/\\?./sy).at(-1)!);
     const command: SedCommand = { addressed: at > start, letter: script[at++] ?? '' };
     const { letter } = command;
     if (letter === 's' || letter === 'y') {
@@ -44,7 +45,11 @@ function parseSed(script: string): SedCommand[] {
     } else if ('aic'.includes(letter)) while (take(/.*/y).endsWith('\\')) at++;
     else if ('ewWrR#'.includes(letter)) command.argument = take(/.*/y).trim();
     else if (':btTqQ'.includes(letter)) take(/[^;\n]*/y);
-    if (!/^[{}sydDgGhHlnNpPxzF=aicewWrR#:btTqQ]$/.test(letter) || (!'{:'.includes(letter) && !/^[ \t]*(?:[;\n}#]|$)/.test(script.slice(at, at + 80)))) return [{ letter: '', addressed: true }];
+    if (
+      !/^[{}sydDgGhHlnNpPxzF=aicewWrR#:btTqQ]$/.test(letter) ||
+      (!'{:'.includes(letter) && !/^[ \t]*(?:[;\n}#]|$)/.test(script.slice(at, at + 80)))
+    )
+      return [{ letter: '', addressed: true }];
     commands.push(command);
   }
   return commands;
@@ -55,7 +60,8 @@ function applySed(commands: SedCommand[], extended: boolean, text: string): stri
   if (!isKnown(text)) return derivedHole(text);
   let lines = linesOf(text);
   for (const { letter, addressed, pattern = '', replacement = '', flags = '' } of commands) {
-    const plain = letter === 's' && !addressed && /^g?$/.test(flags) && pattern !== '' && isKnown(pattern) && !/\\[a-zA-Z\n]/.test(replacement);
+    const plain =
+      letter === 's' && !addressed && /^g?$/.test(flags) && pattern !== '' && isKnown(pattern) && !/\\[a-zA-Z\n]/.test(replacement);
     const regex = plain ? simpleRegex(pattern, extended, flags, lines) : undefined;
     if (!regex || replacement.length * lines.join('').length > LIMITS.value.max) return HOLE.unknown;
     const spelled = replacement.replace(/\\(.)|[&$]/g, (match, escaped?: string) => {
@@ -70,10 +76,14 @@ function applySed(commands: SedCommand[], extended: boolean, text: string): stri
 function sed(call: Call): void {
   const { files } = call;
   // BSD sed takes the backup suffix as the next word, usually an empty one.
-  const args = call.args.filter((word, at, all) => !(/^-[a-zA-Z]*i$/.test(all[at - 1] ?? '') && /^(?:\.\w+)?$/.test(word) && at < all.length - 2));
+  const args = call.args.filter(
+    (word, at, all) => !(/^-[a-zA-Z]*i$/.test(all[at - 1] ?? '') && /^(?:\.\w+)?$/.test(word) && at < all.length - 2),
+  );
   const options = parseOptions(args, 'e|expression= f|file= i|I|in-place=? n|quiet|silent E|r|regexp-extended l= follow-symlinks');
   const paths = [...options.operands];
-  const scripts = options.has('e', 'f') ? [...options.values('e'), ...options.values('f').map((file) => call.files.read(file).text)] : paths.splice(0, 1);
+  const scripts = options.has('e', 'f')
+    ? [...options.values('e'), ...options.values('f').map((file) => call.files.read(file).text)]
+    : paths.splice(0, 1);
   const commands = parseSed(scripts.join('\n'));
   for (const { letter, flags = '', argument = '' } of commands) {
     if (letter === 'w' || letter === 'W' || flags.includes('w')) call.files.write(argument, Stream.UNKNOWN);

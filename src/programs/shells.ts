@@ -29,7 +29,9 @@ function shell(call: Call): Status {
   const startUp = call.name === 'bash' ? call.state.exported('BASH_ENV') : undefined;
   if (startUp && call.state.variables.has('BASH_ENV')) call.shell(`. ${quote(startUp)}`);
   const dialect = call.name === 'zsh' ? ['zsh'] : call.name === 'bash' ? [] : ['xpg_echo'];
-  const letters = Object.keys(OPTION_LETTERS).filter((letter) => options.has(letter)).map((letter) => OPTION_LETTERS[letter]!);
+  const letters = Object.keys(OPTION_LETTERS)
+    .filter((letter) => options.has(letter))
+    .map((letter) => OPTION_LETTERS[letter]!);
   return call.shell(script, {
     parameters: options.has('c') ? (rest.length > 0 ? rest : [call.name]) : fromInput ? [call.name, ...operands] : operands,
     options: [...dialect, ...letters, ...options.values('o'), ...options.values('O')],
@@ -40,16 +42,23 @@ function shell(call: Call): Status {
 const KEYS = new Map(Object.entries({ Enter: '\n', 'C-m': '\n', 'C-j': '\n', KPEnter: '\n', Space: ' ', Tab: '\t' }));
 
 function tmuxCommand(call: Call, [name = '', ...args]: string[]): void {
-  if (/^(?:new|neww|splitw|new-session|new-window|split-window|respawn-pane|respawn-window|run|run-shell|popup|display-popup)$/.test(name)) {
+  if (
+    /^(?:new|neww|splitw|new-session|new-window|split-window|respawn-pane|respawn-window|run|run-shell|popup|display-popup)$/.test(name)
+  ) {
     const options = parseOptions(args, 'c= e= F= n= s= t= x= y= l= p=', { inOrder: true });
     const launch = { cwd: options.value('c'), input: Stream.TERMINAL };
     if (options.operands.length > 1) call.exec(options.operands, launch);
     else call.shell(options.operands[0] ?? '', launch);
   } else if (name === 'send-keys' || name === 'send') {
     const options = parseOptions(args, 't= N= l', { inOrder: true });
-    const typed = options.operands.map((key) => (options.has('l') ? key : (KEYS.get(key) ?? key.replace(/^(?:[CM]-.|Escape|Up|Down|Left|Right|BSpace)$/, '')))).join('');
+    const typed = options.operands
+      .map((key) => (options.has('l') ? key : (KEYS.get(key) ?? key.replace(/^(?:[CM]-.|Escape|Up|Down|Left|Right|BSpace)$/, ''))))
+      .join('');
     // The pane may hold any program, so text that is not shell is no cause to stop. Its folder is taken to be ours.
-    call.analysis.keepingOnly((effect) => effect.cause !== 'syntax', () => call.shell(typed, { input: Stream.TERMINAL }));
+    call.analysis.keepingOnly(
+      (effect) => effect.cause !== 'syntax',
+      () => call.shell(typed, { input: Stream.TERMINAL }),
+    );
   }
 }
 
@@ -63,7 +72,8 @@ export const SHELLS: ProgramTable = {
   'sh bash zsh dash ash ksh mksh rbash fish': shell,
   tmux,
   'pwsh powershell': (call) => {
-    if (call.args.some((word) => /^-[ce]/i.test(word))) call.emit({ kind: 'run-unknown', cause: 'syntax', detail: 'PowerShell is not analysed' });
+    if (call.args.some((word) => /^-[ce]/i.test(word)))
+      call.emit({ kind: 'run-unknown', cause: 'syntax', detail: 'PowerShell is not analysed' });
     return call.runsUnseen();
   },
 };

@@ -34,15 +34,25 @@ function hitsEveryRow(clause: string[]): boolean {
 
 function destroys(words: string[]): boolean {
   const [first, second] = words;
-  if (first === 'EXPLAIN') return words.includes('ANALYZE') && destroys(['WITH', ')', ...words.slice(words.findIndex((word) => word === 'DELETE' || word === 'UPDATE') >>> 0)]);
+  if (first === 'EXPLAIN')
+    return (
+      words.includes('ANALYZE') &&
+      destroys(['WITH', ')', ...words.slice(words.findIndex((word) => word === 'DELETE' || word === 'UPDATE') >>> 0)])
+    );
   if (first === 'DROP') return second !== 'TEMPORARY';
   if (first === 'TRUNCATE') return true;
-  if (first === 'ALTER') return words.some((word, at) => word === 'DROP' && !/^(?:CONSTRAINT|DEFAULT|NOT|INDEX|KEY|FOREIGN|PRIMARY|CHECK|IDENTITY)$/.test(words[at + 1] ?? ''));
+  if (first === 'ALTER')
+    return words.some(
+      (word, at) => word === 'DROP' && !/^(?:CONSTRAINT|DEFAULT|NOT|INDEX|KEY|FOREIGN|PRIMARY|CHECK|IDENTITY)$/.test(words[at + 1] ?? ''),
+    );
   // After WITH or inside a block, a statement may begin at a bracket or a keyword.
   const nested = first === 'WITH' || first === 'BEGIN' || first === 'IF';
   return words.some((word, at) => {
     const begins = at === 0 || (nested && /^(?:[()]|BEGIN|THEN|LOOP)$/.test(words[at - 1]!));
-    return begins && (word === 'DELETE' || word === 'UPDATE' ? hitsEveryRow(clauseFrom(words, at)) : at > 0 && (word === 'DROP' || word === 'TRUNCATE'));
+    return (
+      begins &&
+      (word === 'DELETE' || word === 'UPDATE' ? hitsEveryRow(clauseFrom(words, at)) : at > 0 && (word === 'DROP' || word === 'TRUNCATE'))
+    );
   });
 }
 
@@ -58,7 +68,8 @@ export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFind
     const words = tokens.map((token) => token.toUpperCase());
     const text = tokens.slice(0, 8).join(' ');
     if (!isKnown(words[0] ?? '')) return [{ text, unknown: true }];
-    if (words[0] === 'DO') return tokens.flatMap((token) => (token[0] === '$' ? destructiveStatements(token.replace(/^\$\w*\$|\$\w*\$$/g, ''), dialect) : []));
+    if (words[0] === 'DO')
+      return tokens.flatMap((token) => (token[0] === '$' ? destructiveStatements(token.replace(/^\$\w*\$|\$\w*\$$/g, ''), dialect) : []));
     return destroys(words) ? [{ text }] : [];
   });
 }

@@ -19,9 +19,16 @@ const isRemote = (path: string): boolean => /^[^/]*:/.test(path);
 /** Whether rsync skips a path. An include rule may bring anything back, so then nothing counts as excluded. */
 function exclusions(call: Call, options: Options): (relative: string) => boolean {
   const listed = options.values('exclude-from').flatMap((file) => call.files.read(file).text.split(/\r?\n/));
-  const rules = options.has('include', 'include-from') ? [] : [...options.values('exclude'), ...listed].filter((rule) => rule && isKnown(rule));
-  const patterns = rules.map((rule) => ({ anchored: rule.startsWith('/'), pattern: new Pattern(rule.replace(/^\/|\/$/g, ''), call.analysis.budget) }));
-  return (relative) => relative !== '' && patterns.some(({ anchored, pattern }) => pattern.matches(relative) || (!anchored && pattern.matches(lastName(relative))));
+  const rules = options.has('include', 'include-from')
+    ? []
+    : [...options.values('exclude'), ...listed].filter((rule) => rule && isKnown(rule));
+  const patterns = rules.map((rule) => ({
+    anchored: rule.startsWith('/'),
+    pattern: new Pattern(rule.replace(/^\/|\/$/g, ''), call.analysis.budget),
+  }));
+  return (relative) =>
+    relative !== '' &&
+    patterns.some(({ anchored, pattern }) => pattern.matches(relative) || (!anchored && pattern.matches(lastName(relative))));
 }
 
 function mirror(call: Call, options: Options, sources: [name: string, node: Node][], destination: string): void {
@@ -41,14 +48,17 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
     const path = childOf(destination, relative);
     const old = files.node(path, relative === '');
     const node = nodes[0]!;
-    if (old && (old.type === 'directory') !== (node.type === 'directory') && (deletes || old.type !== 'directory')) files.remove(path, { recursive: true });
-    if (node.type !== 'directory' || (!old && !filtered && nodes.length === 1)) return void files.copyNode(node, path, { replaceLinks: true, keepExisting });
+    if (old && (old.type === 'directory') !== (node.type === 'directory') && (deletes || old.type !== 'directory'))
+      files.remove(path, { recursive: true });
+    if (node.type !== 'directory' || (!old && !filtered && nodes.length === 1))
+      return void files.copyNode(node, path, { replaceLinks: true, keepExisting });
     if (old?.type !== 'directory') files.putOver(path, { type: 'directory' }, true);
     const entries = nodes.flatMap((folder) => state.disk.entries(folder));
     const arriving = new Set(entries.map(([name]) => name));
     // rsync deletes in a folder before it copies into it.
     for (const [name] of deletes && old?.type === 'directory' ? state.disk.entries(old) : []) {
-      if (excluded(relative ? `${relative}/${name}` : name) ? options.has('delete-excluded') : !arriving.has(name)) files.remove(childOf(path, name), { recursive: true });
+      if (excluded(relative ? `${relative}/${name}` : name) ? options.has('delete-excluded') : !arriving.has(name))
+        files.remove(childOf(path, name), { recursive: true });
     }
     syncAll(relative, entries);
     return undefined;
@@ -68,7 +78,11 @@ function receiveUnknown({ files, state }: Call, to: string, deletes: boolean): v
 function copyHere(call: Call, options: Options, sources: string[], destination: string, recursive: boolean): void {
   const { files } = call;
   const isRsync = call.name === 'rsync';
-  const into = files.isFolder(destination) || destination.endsWith('/') || sources.length > 1 || (isRsync && files.node(sources[0]!, false)?.type === 'directory');
+  const into =
+    files.isFolder(destination) ||
+    destination.endsWith('/') ||
+    sources.length > 1 ||
+    (isRsync && files.node(sources[0]!, false)?.type === 'directory');
   const known: [string, Node][] = [];
   for (const source of sources) {
     // For rsync, a final slash means the folder's contents.

@@ -23,7 +23,11 @@ export function forAll<T>(items: T[], act: (item: T) => boolean | void): Status 
 export function byName<T>(...tables: Record<string, T>[]): (name: string) => T | undefined {
   let index: Map<string, T> | undefined;
   return (name) => {
-    index ??= new Map(tables.flatMap((table) => Object.entries(table)).flatMap(([names, value]) => names.split(/\s+/).map((each) => [each, value] as const)));
+    index ??= new Map(
+      tables
+        .flatMap((table) => Object.entries(table))
+        .flatMap(([names, value]) => names.split(/\s+/).map((each) => [each, value] as const)),
+    );
     return index.get(name);
   };
 }

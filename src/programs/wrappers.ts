@@ -25,9 +25,15 @@ interface Wrapper {
 }
 
 const WRAPPERS: Record<string, Wrapper> = {
-  'sudo doas pkexec run0': { options: 'u|user= g|group= p|prompt= C= D|chdir= h= r= t= T= U= l|list s|shell i|login', cwd: 'D', assigns: true, inert: ['l'] },
+  'sudo doas pkexec run0': {
+    options: 'u|user= g|group= p|prompt= C= D|chdir= h= r= t= T= U= l|list s|shell i|login',
+    cwd: 'D',
+    assigns: true,
+    inert: ['l'],
+  },
   'su runuser': { options: 'c|command= s|shell= u|user= g=', script: 'c' },
-  'nohup setsid chronic unbuffer noglob nocorrect busybox toybox coreutils shx fakeroot eatmydata proxychains torsocks unshare valgrind entr -': {},
+  'nohup setsid chronic unbuffer noglob nocorrect busybox toybox coreutils shx fakeroot eatmydata proxychains torsocks unshare valgrind entr -':
+    {},
   'nice ionice': { options: 'n|adjustment= c|class=' },
   'timeout gtimeout': { options: 's|signal= k|kill-after=', skip: 1 },
   'repeat taskset chrt chroot gosu su-exec faketime': { skip: 1 },
@@ -45,7 +51,12 @@ const WRAPPERS: Record<string, Wrapper> = {
   'cross-env-shell': { assigns: true, joins: true },
   'dotenv env-cmd': { options: 'e= f|file= v= c=' },
   'nix-shell': { options: 'run|command= p|packages I=', script: 'run' },
-  uv: { after: 'run', options: 'with= with-requirements= python|p= project= directory= package= extra= group= env-file= index= m|module', cwd: 'directory', inert: ['m'] },
+  uv: {
+    after: 'run',
+    options: 'with= with-requirements= python|p= project= directory= package= extra= group= env-file= index= m|module',
+    cwd: 'directory',
+    inert: ['m'],
+  },
   uvx: { options: 'from= with= python|p=' },
   'poetry pipenv pdm hatch rye pipx pixi': { after: 'run', options: 'C|directory= e|environment= spec=' },
   'conda mamba micromamba': { after: 'run', options: 'n|name= p|prefix= cwd=', cwd: 'cwd' },
@@ -58,7 +69,8 @@ const WRAPPERS: Record<string, Wrapper> = {
 const setUpSubcommands = byName({
   'ssh-agent dircolors keychain lesspipe path_helper gpg-agent': /^(?:-|$)/,
   'pyenv rbenv nodenv goenv jenv starship zoxide atuin conda mamba micromamba': /^(?:init|virtualenv-init|shell.*)$/,
-  'brew direnv fnm mise opam minikube docker-machine luarocks poetry pixi': /^(?:shellenv|hook|export|env|activate|docker-env|path|shell-hook)$/,
+  'brew direnv fnm mise opam minikube docker-machine luarocks poetry pixi':
+    /^(?:shellenv|hook|export|env|activate|docker-env|path|shell-hook)$/,
 });
 
 export const printsSetUp = (name: string, [first = '']: string[]): boolean => setUpSubcommands(name)?.test(first) ?? false;
@@ -88,24 +100,37 @@ function runWrapper(call: Call, wrapper: Wrapper): Status {
   if (options.has('help', 'version', ...(wrapper.inert ?? []))) return call.runsUnseen();
   const switchesUser = /^(?:su|runuser)$/.test(call.name) && !options.has('u');
   // The option with the text may also follow the operands, as in `flock file -c text`.
-  const text = wrapper.script && (switchesUser || !wrapper.skip || words[0]?.startsWith('-') ? parseOptions(args, description) : options).value(wrapper.script);
+  const text =
+    wrapper.script &&
+    (switchesUser || !wrapper.skip || words[0]?.startsWith('-') ? parseOptions(args, description) : options).value(wrapper.script);
   // With no command, `su` and `sudo -s` start a shell that reads the input.
-  const status = text ? call.shell(text, launch)
-    : switchesUser || (command.length === 0 && options.has('shell', 'login')) ? call.exec(['sh'])
-      : wrapper.joins ? call.shell(command.join(' '), { ...launch, env })
+  const status = text
+    ? call.shell(text, launch)
+    : switchesUser || (command.length === 0 && options.has('shell', 'login'))
+      ? call.exec(['sh'])
+      : wrapper.joins
+        ? call.shell(command.join(' '), { ...launch, env })
         : call.exec(/^uvx?$/.test(call.name) && command[0]?.endsWith('.py') ? ['python', ...command] : command, { ...launch, env });
   // The wrapper has ways of its own to end, so the command's failure proves nothing.
   return status || undefined;
 }
 
-const env = program('i|ignore-environment u|unset= C|chdir= S|split-string= P= 0|null', (call, options) => {
-  const split = options.value('S');
-  const cleared = options.operands[0] === '-';
-  const { env: set, command } = takeAssignments(options.operands.slice(Number(cleared)));
-  const launch = { cwd: options.value('C'), clearEnv: cleared || options.has('i'), env: { ...Object.fromEntries(options.values('u').map((name) => [name, undefined])), ...set } };
-  if (split !== undefined) return call.shell(`env ${split} "$@"`, { ...launch, parameters: ['env', ...command] });
-  return command.length === 0 ? call.print(HOLE.unknown) : call.exec(command, launch);
-}, { inOrder: true });
+const env = program(
+  'i|ignore-environment u|unset= C|chdir= S|split-string= P= 0|null',
+  (call, options) => {
+    const split = options.value('S');
+    const cleared = options.operands[0] === '-';
+    const { env: set, command } = takeAssignments(options.operands.slice(Number(cleared)));
+    const launch = {
+      cwd: options.value('C'),
+      clearEnv: cleared || options.has('i'),
+      env: { ...Object.fromEntries(options.values('u').map((name) => [name, undefined])), ...set },
+    };
+    if (split !== undefined) return call.shell(`env ${split} "$@"`, { ...launch, parameters: ['env', ...command] });
+    return command.length === 0 ? call.print(HOLE.unknown) : call.exec(command, launch);
+  },
+  { inOrder: true },
+);
 
 const mise = program('c|command= C|cd= j|jobs= E|env=', (call, options) => {
   const launch = { cwd: options.value('C') };
@@ -114,15 +139,21 @@ const mise = program('c|command= C|cd= j|jobs= E|env=', (call, options) => {
 });
 
 /** Each operand is a command line of its own. */
-const eachRuns = (description: string, alsoRuns: string[] = []): Program => program(description, (call, options) => {
-  for (const text of [...alsoRuns.flatMap((name) => options.values(name)), ...options.operands]) call.shell(text.replace(/^(npm|pnpm|yarn|bun):/, '$1 run '));
-});
+const eachRuns = (description: string, alsoRuns: string[] = []): Program =>
+  program(description, (call, options) => {
+    for (const text of [...alsoRuns.flatMap((name) => options.values(name)), ...options.operands])
+      call.shell(text.replace(/^(npm|pnpm|yarn|bun):/, '$1 run '));
+  });
 
 export const WRAPPING: ProgramTable = {
   ...fromRows(WRAPPERS, runWrapper),
   'env genv': env,
   'mise rtx': mise,
   concurrently: eachRuns('n|names= c|prefix-colors= p|prefix= s|success= m|max-processes='),
-  hyperfine: eachRuns('w|warmup= r|runs= m= M= p|prepare= s|setup= c|cleanup= n|command-name= export-json= export-markdown= S|shell=', ['s', 'p', 'c']),
+  hyperfine: eachRuns('w|warmup= r|runs= m= M= p|prepare= s|setup= c|cleanup= n|command-name= export-json= export-markdown= S|shell=', [
+    's',
+    'p',
+    'c',
+  ]),
   'at batch': (call) => call.exec(['sh']),
 };

@@ -28,11 +28,14 @@ export function startResident(folders: Folders, env: Environment, executable: st
     makePrivateFolder(folders.state);
     if (Date.now() - (statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > STARTING_TIME) rmSync(marker, { force: true });
     closeSync(openSync(marker, 'wx', PRIVATE_FILE));
-    childProcess().spawn(process.execPath, ['--max-semi-space-size=4', executable, 'resident'], {
-      detached: true,
-      stdio: 'ignore',
-      cwd: '/',
-      env: { HOME: folders.home, XDG_STATE_HOME: env.XDG_STATE_HOME },
-    }).on('error', () => {}).unref();
+    childProcess()
+      .spawn(process.execPath, ['--max-semi-space-size=4', executable, 'resident'], {
+        detached: true,
+        stdio: 'ignore',
+        cwd: '/',
+        env: { HOME: folders.home, XDG_STATE_HOME: env.XDG_STATE_HOME },
+      })
+      .on('error', () => {})
+      .unref();
   });
 }

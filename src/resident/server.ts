@@ -30,7 +30,8 @@ function environmentOf(text: string): Environment {
   const env: Record<string, string> = {};
   for (const line of tree.type === 'sequence' ? tree.statements : [tree]) {
     if (line.type !== 'simple') throw new TooSlow();
-    for (const { assignment } of line.words) if (assignment) env[assignment.name] = assignment.value.map((part) => (part.type === 'text' ? part.text : '')).join('');
+    for (const { assignment } of line.words)
+      if (assignment) env[assignment.name] = assignment.value.map((part) => (part.type === 'text' ? part.text : '')).join('');
   }
   lastExports = { text, env };
   return env;
@@ -57,8 +58,13 @@ export function serveResident(folders: Folders, executable: string, idleMillisec
     const [from, cwd = '', exports = '', payload = ''] = request.toString().split('\0');
     if (from !== executable || versionOnDisk() !== version) leave();
     lastCall = Date.now();
-    const reply = quietly(() => answerHook(Buffer.from(payload), { cwd, env: environmentOf(exports), milliseconds: RESIDENT_LIMITS.checkMilliseconds }));
-    socket.end(reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0', () => process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes && leave());
+    const reply = quietly(() =>
+      answerHook(Buffer.from(payload), { cwd, env: environmentOf(exports), milliseconds: RESIDENT_LIMITS.checkMilliseconds }),
+    );
+    socket.end(
+      reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0',
+      () => process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes && leave(),
+    );
   };
 
   const server = createServer({ noDelay: true }, (socket) => {

@@ -19,8 +19,12 @@ export async function codexRunsGuard(program: string, cwd: string): Promise<bool
   try {
     for await (const line of createInterface({ input: server.stdout })) {
       const reply = quietly(() => JSON.parse(line) as { id?: number; result?: { data?: { hooks?: ListedHook[] }[] } });
-      if (reply?.id === 1) for (const message of [{ method: 'initialized' }, { id: 2, method: 'hooks/list', params: { cwds: [cwd] } }]) send(message);
-      if (reply?.id === 2) return reply.result?.data?.flatMap((entry) => entry.hooks ?? []).some((hook) => runsGuard(hook) && hook.enabled !== false && /^(?:trusted|managed)$/.test(hook.trustStatus ?? ''));
+      if (reply?.id === 1)
+        for (const message of [{ method: 'initialized' }, { id: 2, method: 'hooks/list', params: { cwds: [cwd] } }]) send(message);
+      if (reply?.id === 2)
+        return reply.result?.data
+          ?.flatMap((entry) => entry.hooks ?? [])
+          .some((hook) => runsGuard(hook) && hook.enabled !== false && /^(?:trusted|managed)$/.test(hook.trustStatus ?? ''));
     }
     return undefined;
   } finally {

@@ -9,7 +9,11 @@ export const EXECUTABLE = `${PACKAGE_ROOT}/dist/lookfirst.cjs`;
 export const launcherPath = (folders: Folders): string => `${folders.data}/hook`;
 
 export const findProgram = (name: string, env: Environment): string | undefined =>
-  (env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/')).map((folder) => `${folder}/${name}`).find((path) => existsSync(path));
+  (env.PATH ?? '')
+    .split(':')
+    .filter((folder) => folder.startsWith('/'))
+    .map((folder) => `${folder}/${name}`)
+    .find((path) => existsSync(path));
 
 /** It must work in bash 3.2, and start no process on its fast path. Its variables are named so as not to shadow the caller's. */
 const ASK_RESIDENT = String.raw`
@@ -63,11 +67,13 @@ export function userCommand(folders: Folders, env: Environment): string {
 }
 
 /** Names no path of this machine. A teammate's own install is used, or the project's dependency, or the one on PATH. */
-export const PROJECT_COMMAND = `/bin/sh -c ${quote([
-  'set -- "${XDG_DATA_HOME:-$HOME/.local/share}/lookfirst/hook" "$(git rev-parse --show-toplevel 2>/dev/null)/node_modules/.bin/lookfirst"',
-  `test -f "$1" && exec bash ${BASH_FLAGS} "$1"`,
-  'test -x "$2" && exec "$2" hook',
-  'command -v lookfirst >/dev/null && exec lookfirst hook',
-  'echo "This project is guarded by lookfirst, which is not set up here. Get lookfirst, then run: lookfirst install" >&2',
-  'exit 2',
-].join('; '))} || exit 2`;
+export const PROJECT_COMMAND = `/bin/sh -c ${quote(
+  [
+    'set -- "${XDG_DATA_HOME:-$HOME/.local/share}/lookfirst/hook" "$(git rev-parse --show-toplevel 2>/dev/null)/node_modules/.bin/lookfirst"',
+    `test -f "$1" && exec bash ${BASH_FLAGS} "$1"`,
+    'test -x "$2" && exec "$2" hook',
+    'command -v lookfirst >/dev/null && exec lookfirst hook',
+    'echo "This project is guarded by lookfirst, which is not set up here. Get lookfirst, then run: lookfirst install" >&2',
+    'exit 2',
+  ].join('; '),
+)} || exit 2`;

@@ -1,4 +1,15 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { resolve } from 'node:path/posix';
 import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../hosts/host.ts';
@@ -28,7 +39,8 @@ function listIn(text: string, path: string, at: string[]): unknown[] {
   const { value, error } = readJsonc(text);
   if (error) throw new Error(`${path}:${error}`);
   const list = valueAt(value, at) ?? [];
-  if (!Array.isArray(list) || at.some((_, depth) => !isRecord(valueAt(value, at.slice(0, depth)) ?? {}))) throw new Error(`${path}: "${at.join('.')}" is not a list of hooks`);
+  if (!Array.isArray(list) || at.some((_, depth) => !isRecord(valueAt(value, at.slice(0, depth)) ?? {})))
+    throw new Error(`${path}: "${at.join('.')}" is not a list of hooks`);
   return list;
 }
 
@@ -44,7 +56,13 @@ function setValue(source: string, path: JsonPath, value: unknown): string {
     // Formatting only what is new leaves the user's own lines as they were. What was empty is new as a whole.
     const wasEmpty = /[[{]/.test(text[edit!.offset - 1] ?? '') && /^[\]}]/.test(text.slice(edit!.offset + edit!.length));
     const range = { offset: edit!.offset - Number(wasEmpty), length: edit!.content.length + 2 * Number(wasEmpty) };
-    return mark + applyEdits(edited, format(edited, range, options).filter((each) => each.offset > range.offset && each.offset < range.offset + range.length));
+    return (
+      mark +
+      applyEdits(
+        edited,
+        format(edited, range, options).filter((each) => each.offset > range.offset && each.offset < range.offset + range.length),
+      )
+    );
   }
   // The library's own removal takes neighbouring comments with it, so only the value and one comma are cut.
   const found = findNodeAtLocation(parseTree(text, [], { allowTrailingComma: true })!, path)!;
@@ -58,20 +76,27 @@ function setValue(source: string, path: JsonPath, value: unknown): string {
   };
   const [comma] = [...commaAfter(node), ...siblings.slice(0, siblings.indexOf(node)).slice(-1).flatMap(commaAfter)];
   const before = text.slice(0, node.offset);
-  const start = /\/\/.*\s*$/.test(before.slice(-500)) && !/^,?[ \t]*\r?\n/.test(text.slice(node.offset + node.length)) ? node.offset : before.trimEnd().length;
-  const cuts = [{ offset: start, length: node.offset + node.length - start, content: '' }, ...(comma === undefined ? [] : [{ offset: comma, length: 1, content: '' }])];
+  const start =
+    /\/\/.*\s*$/.test(before.slice(-500)) && !/^,?[ \t]*\r?\n/.test(text.slice(node.offset + node.length))
+      ? node.offset
+      : before.trimEnd().length;
+  const cuts = [
+    { offset: start, length: node.offset + node.length - start, content: '' },
+    ...(comma === undefined ? [] : [{ offset: comma, length: 1, content: '' }]),
+  ];
   return mark + applyEdits(text, cuts);
 }
 
 function eventPath({ host: { registration }, inProject }: Registration): string[] {
-  return 'at' in registration ? ((inProject && registration.atInProject) || registration.at) : [];
+  return 'at' in registration ? (inProject && registration.atInProject) || registration.at : [];
 }
 
 /** The commands in a settings file that run the guard. */
 export function registeredCommands(registration: Registration): string[] {
   const text = readSettings(registration.path);
   if (text === undefined) return [];
-  if ('plugin' in registration.host.registration) return [...text.matchAll(/^const COMMAND = (".*");/gm)].map(([, literal]) => JSON.parse(literal!) as string);
+  if ('plugin' in registration.host.registration)
+    return [...text.matchAll(/^const COMMAND = (".*");/gm)].map(([, literal]) => JSON.parse(literal!) as string);
   const hooks = listIn(text, registration.path, eventPath(registration)).flatMap((entry) => valueAt(entry, ['hooks']) ?? entry);
   return hooks.filter(runsGuard).map((hook) => String(valueAt(hook, ['command']) ?? valueAt(hook, ['bash'])));
 }
@@ -96,7 +121,8 @@ export function withGuard(registration: Registration, command: string): string {
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(ours)), [entry])) return old;
   let text = withoutGuard(old, path, at);
   if (jsonc().stripComments(text).trim() === '') text += '{}\n';
-  for (const [key, value] of Object.entries(host.registration.beside ?? {})) if (valueAt(readJsonc(text).value, [key]) === undefined) text = setValue(text, [key], value);
+  for (const [key, value] of Object.entries(host.registration.beside ?? {}))
+    if (valueAt(readJsonc(text).value, [key]) === undefined) text = setValue(text, [key], value);
   return setValue(text, [...at, -1], entry);
 }
 
@@ -110,10 +136,15 @@ export function withNoGuard(registration: Registration): string | undefined {
   if (text === old) return old;
   const commentLength = (each: string): number => each.length - jsonc().stripComments(each).length;
   for (let depth = at.length; depth > 0; depth--) {
-    const emptied = Object.keys(valueAt(readJsonc(text).value, at.slice(0, depth)) ?? { other: 1 }).length === 0 ? setValue(text, at.slice(0, depth), undefined) : text;
+    const emptied =
+      Object.keys(valueAt(readJsonc(text).value, at.slice(0, depth)) ?? { other: 1 }).length === 0
+        ? setValue(text, at.slice(0, depth), undefined)
+        : text;
     if (commentLength(emptied) === commentLength(text)) text = emptied;
   }
-  const rest = Object.keys(readJsonc(text).value as object).filter((key) => !(key in (('beside' in host.registration && host.registration.beside) || {})));
+  const rest = Object.keys(readJsonc(text).value as object).filter(
+    (key) => !(key in (('beside' in host.registration && host.registration.beside) || {})),
+  );
   return rest.length === 0 && commentLength(text) === 0 && !lstatSync(path).isSymbolicLink() ? undefined : text;
 }
 

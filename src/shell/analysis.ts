@@ -82,7 +82,11 @@ export class Analysis {
   serial = 0;
 
   /** Following `git add`, `commit` and `stash` costs git queries, so it is done only on a second pass. */
-  constructor(readonly around: Surroundings, length: number, readonly followsGit: boolean) {
+  constructor(
+    readonly around: Surroundings,
+    length: number,
+    readonly followsGit: boolean,
+  ) {
     this.budget = around.facts.budget;
     this.location = { span: { start: 0, end: length } };
   }

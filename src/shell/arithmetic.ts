@@ -12,12 +12,22 @@ const NAME = /^[A-Za-z_]\w*(?:\[.*\])?$/s;
 const truth = (holds: boolean): bigint => (holds ? 1n : 0n);
 
 const BINARY: Record<string, [precedence: number, apply: (a: bigint, b: bigint) => Value]> = {
-  '|': [6, (a, b) => a | b], '^': [7, (a, b) => a ^ b], '&': [8, (a, b) => a & b],
-  '==': [9, (a, b) => truth(a === b)], '!=': [9, (a, b) => truth(a !== b)],
-  '<': [10, (a, b) => truth(a < b)], '>': [10, (a, b) => truth(a > b)], '<=': [10, (a, b) => truth(a <= b)], '>=': [10, (a, b) => truth(a >= b)],
-  '<<': [11, (a, b) => a << (b & 63n)], '>>': [11, (a, b) => a >> (b & 63n)],
-  '+': [12, (a, b) => a + b], '-': [12, (a, b) => a - b],
-  '*': [13, (a, b) => a * b], '/': [13, (a, b) => (b ? a / b : undefined)], '%': [13, (a, b) => (b ? a % b : undefined)],
+  '|': [6, (a, b) => a | b],
+  '^': [7, (a, b) => a ^ b],
+  '&': [8, (a, b) => a & b],
+  '==': [9, (a, b) => truth(a === b)],
+  '!=': [9, (a, b) => truth(a !== b)],
+  '<': [10, (a, b) => truth(a < b)],
+  '>': [10, (a, b) => truth(a > b)],
+  '<=': [10, (a, b) => truth(a <= b)],
+  '>=': [10, (a, b) => truth(a >= b)],
+  '<<': [11, (a, b) => a << (b & 63n)],
+  '>>': [11, (a, b) => a >> (b & 63n)],
+  '+': [12, (a, b) => a + b],
+  '-': [12, (a, b) => a - b],
+  '*': [13, (a, b) => a * b],
+  '/': [13, (a, b) => (b ? a / b : undefined)],
+  '%': [13, (a, b) => (b ? a % b : undefined)],
   '**': [14, (a, b) => (b >= 0n && b < 64n ? a ** b : undefined)],
 };
 const [COMMA, ASSIGNMENT, TERNARY, OR, AND, UNARY] = [1, 2, 3, 4, 5, 15];
@@ -32,7 +42,10 @@ function literal(token: string): Value {
   const radix = Number(base ?? 10);
   const values = [...(digits ?? '')].map((digit) => parseInt(digit, 36));
   if (!digits || radix > 36 || values.some((value) => value >= radix)) return undefined;
-  return BigInt.asIntN(64, values.reduce((sum, value) => sum * BigInt(radix) + BigInt(value), 0n));
+  return BigInt.asIntN(
+    64,
+    values.reduce((sum, value) => sum * BigInt(radix) + BigInt(value), 0n),
+  );
 }
 
 export const spellNumber = (value: Value): string => value?.toString() ?? HOLE.number;

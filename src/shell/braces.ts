@@ -8,7 +8,9 @@ const SEQUENCE = /^(?:([-+]?\d+)\.\.([-+]?\d+)|([A-Za-z])\.\.([A-Za-z]))(?:\.\.(
 
 export function expandBraces(parts: Part[], budget: Budget): Part[][] {
   if (!parts.some((part) => part.type === 'text' && !part.quoted && part.text.includes('{'))) return [parts];
-  const tokens = parts.flatMap((part): Token[] => (part.type === 'text' && !part.quoted ? part.text.split(/([{},])/).filter(Boolean) : [part]));
+  const tokens = parts.flatMap((part): Token[] =>
+    part.type === 'text' && !part.quoted ? part.text.split(/([{},])/).filter(Boolean) : [part],
+  );
   return expand(tokens, budget).map(toParts);
 }
 
@@ -67,7 +69,14 @@ function toParts(tokens: Token[]): Part[] {
   for (let token of tokens) {
     let last = parts.at(-1);
     // Braces expand first, so `$a{b,c}` is `$ab $ac`.
-    if (typeof token === 'string' && last?.type === 'parameter' && last.bare && !last.quoted && !last.zshModifiers && /^[A-Za-z_]/.test(last.name)) {
+    if (
+      typeof token === 'string' &&
+      last?.type === 'parameter' &&
+      last.bare &&
+      !last.quoted &&
+      !last.zshModifiers &&
+      /^[A-Za-z_]/.test(last.name)
+    ) {
       const more = /^\w*/.exec(token)![0];
       parts[parts.length - 1] = last = { ...last, name: last.name + more };
       token = token.slice(more.length);

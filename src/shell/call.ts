@@ -34,7 +34,11 @@ export class Call {
   readonly files: Files;
   readonly analysis: Analysis;
 
-  constructor(readonly state: State, readonly name: string, readonly args: string[]) {
+  constructor(
+    readonly state: State,
+    readonly name: string,
+    readonly args: string[],
+  ) {
     this.files = new Files(state);
     this.analysis = state.analysis;
   }
@@ -104,8 +108,10 @@ export class Call {
   readScript(argument: string): Script | undefined {
     const { path, node } = this.files.locate(argument);
     if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(argument)) return this.scriptFrom(this.files.takeInput(), this.name);
-    if (node?.type === 'other' && path !== '/dev/null') this.emit({ kind: 'run-unknown', cause: 'unknown', detail: `${argument}, which is a pipe or a device` });
-    else if (!path.startsWith('/')) this.emit({ kind: 'run-unknown', cause: path.includes(HOLE.download) ? 'download' : 'unknown', detail: `the script ${argument}` });
+    if (node?.type === 'other' && path !== '/dev/null')
+      this.emit({ kind: 'run-unknown', cause: 'unknown', detail: `${argument}, which is a pipe or a device` });
+    else if (!path.startsWith('/'))
+      this.emit({ kind: 'run-unknown', cause: path.includes(HOLE.download) ? 'download' : 'unknown', detail: `the script ${argument}` });
     if (node?.type !== 'file') return undefined;
     const fresh = node.content !== undefined || node.origin !== path;
     return { ...this.scriptFrom(this.state.disk.contentOf(node), argument), file: path, fresh };

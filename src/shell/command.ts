@@ -23,14 +23,20 @@ export function runSimple(command: Simple, state: State, failureMatters: boolean
   const { words, assignments, redirects } = command;
   analysis.moveTo(command);
   if (words.some((word) => word.assignment)) {
-    const operands = words.slice(1).flatMap((word): (string | Binding)[] => (word.assignment ? [expandAssignment(word.assignment, state)] : expandFields(word.parts, state)));
+    const operands = words
+      .slice(1)
+      .flatMap((word): (string | Binding)[] =>
+        word.assignment ? [expandAssignment(word.assignment, state)] : expandFields(word.parts, state),
+      );
     return withRedirects(redirects, state, () => finish(state, declare(bareText(words[0]!.parts)!, operands, state)));
   }
   const argv = words.flatMap((word) => expandFields(word.parts, state));
   within('fields', argv.length);
   if (argv.length === 0) {
     for (const assignment of assignments) bind(expandAssignment(assignment, state), state);
-    const substitutes = [...words, ...assignments.map(({ value }) => ({ parts: value }))].some(({ parts }) => parts.some((part) => part.type !== 'text'));
+    const substitutes = [...words, ...assignments.map(({ value }) => ({ parts: value }))].some(({ parts }) =>
+      parts.some((part) => part.type !== 'text'),
+    );
     // `$(<file)` prints the file.
     const prints = assignments.length === 0 && redirects.length === 1 && redirects[0]!.operator === '<';
     return withRedirects(redirects, state, () => {
@@ -40,7 +46,12 @@ export function runSimple(command: Simple, state: State, failureMatters: boolean
   }
 
   const unchanged = failureMatters ? state.fork() : undefined;
-  const results = withRedirects(redirects, state, () => withVariables(command, state, () => withAliases(command, argv, state)), argv.length === 1 && argv[0] === 'exec');
+  const results = withRedirects(
+    redirects,
+    state,
+    () => withVariables(command, state, () => withAliases(command, argv, state)),
+    argv.length === 1 && argv[0] === 'exec',
+  );
   for (const after of results) after.lastArgument = argv.at(-1)!;
   // Any change to the disk can fail, for want of space or permission, and then the disk is as it was.
   if (unchanged && results.some((after) => !after.disk.equals(unchanged.disk))) return [...results, ...finish(unchanged, false)];
@@ -90,7 +101,11 @@ export function invoke(argv: string[], state: State, withFunctions = true): Stat
 }
 
 function runUnknownProgram(call: Call, spelled: string): State[] {
-  call.emit({ kind: 'run-unknown', cause: spelled.includes(HOLE.download) ? 'download' : 'unknown', detail: `the program ${showHoles(spelled)}` });
+  call.emit({
+    kind: 'run-unknown',
+    cause: spelled.includes(HOLE.download) ? 'download' : 'unknown',
+    detail: `the program ${showHoles(spelled)}`,
+  });
   // `$SUDO rm …` runs rm when the variable is empty.
   if (spelled.length === 1) call.exec(call.args);
   return finish(call.state, call.runsUnseen());

@@ -14,7 +14,12 @@ interface Operand {
 }
 
 const COMPARISONS: Record<string, (a: bigint, b: bigint) => boolean> = {
-  '-eq': (a, b) => a === b, '-ne': (a, b) => a !== b, '-lt': (a, b) => a < b, '-le': (a, b) => a <= b, '-gt': (a, b) => a > b, '-ge': (a, b) => a >= b,
+  '-eq': (a, b) => a === b,
+  '-ne': (a, b) => a !== b,
+  '-lt': (a, b) => a < b,
+  '-le': (a, b) => a <= b,
+  '-gt': (a, b) => a > b,
+  '-ge': (a, b) => a >= b,
 };
 const BINARY = new Set(['=', '==', '!=', '<', '>', '=~', '-nt', '-ot', '-ef', ...Object.keys(COMPARISONS)]);
 
@@ -51,7 +56,8 @@ export function matches(text: string, pattern: string, state: State): Status {
 }
 
 function binary(left: string, operator: string, right: Operand, state: State): Status {
-  if (/^[=!]?=$/.test(operator) && right.pattern) return (operator === '!=' ? not : (status: Status) => status)(matches(left, right.pattern(), state));
+  if (/^[=!]?=$/.test(operator) && right.pattern)
+    return (operator === '!=' ? not : (status: Status) => status)(matches(left, right.pattern(), state));
   const text = right.text();
   const compare = COMPARISONS[operator];
   if (compare) {
@@ -71,12 +77,12 @@ function evaluate(operands: Operand[], [and, or]: [string, string], state: State
 
   function primary(live: boolean): Status {
     const left = operands.length - at;
-    if (left <= 0) return (at = Infinity), undefined;
+    if (left <= 0) return ((at = Infinity), undefined);
     if (left >= 3 && BINARY.has(next(1))) {
       at += 3;
       return live ? binary(operands[at - 3]!.text(), next(-2), operands[at - 1]!, state) : undefined;
     }
-    if (left >= 2 && next() === '!') return at++, not(state.analysis.budget.nested(() => primary(live)));
+    if (left >= 2 && next() === '!') return (at++, not(state.analysis.budget.nested(() => primary(live))));
     if (left >= 3 && next() === '(') {
       at++;
       const inner = state.analysis.budget.nested(() => disjunction(live));
@@ -105,11 +111,23 @@ function evaluate(operands: Operand[], [and, or]: [string, string], state: State
 }
 
 export function testArguments(args: string[], state: State): Status {
-  const status = evaluate(args.map((text) => ({ operator: text, text: () => text })), ['-a', '-o'], state);
+  const status = evaluate(
+    args.map((text) => ({ operator: text, text: () => text })),
+    ['-a', '-o'],
+    state,
+  );
   // An unknown word may vanish or split, which changes what the whole test says.
   return args.includes(HOLE.unknown) || args.includes(HOLE.unset) ? undefined : status;
 }
 
 export function testWords(words: Word[], state: State): Status {
-  return evaluate(words.map(({ parts }) => ({ operator: bareText(parts), text: () => expandText(parts, state, true), pattern: () => expandPattern(parts, state) })), ['&&', '||'], state);
+  return evaluate(
+    words.map(({ parts }) => ({
+      operator: bareText(parts),
+      text: () => expandText(parts, state, true),
+      pattern: () => expandPattern(parts, state),
+    })),
+    ['&&', '||'],
+    state,
+  );
 }

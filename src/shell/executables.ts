@@ -6,11 +6,13 @@ import { Call } from './call.ts';
 import type { State, Status } from './state.ts';
 
 /** Programs that were installed, not written. Their own code is not read. */
-const INSTALLED = /^\/(?:usr|s?bin|opt|nix|snap|System|Library|Applications|home\/linuxbrew)\/|\/(?:node_modules|\.?venv|site-packages|shims|\.nvm|\.cargo|\.rvm|\.sdkman)\//;
+const INSTALLED =
+  /^\/(?:usr|s?bin|opt|nix|snap|System|Library|Applications|home\/linuxbrew)\/|\/(?:node_modules|\.?venv|site-packages|shims|\.nvm|\.cargo|\.rvm|\.sdkman)\//;
 
 const FIRST_LINE_BYTES = 256;
 
-export const isInstalled = (path: string, state: State): boolean => INSTALLED.test(path.replace(state.analysis.around.unsaved.ownership.project, ''));
+export const isInstalled = (path: string, state: State): boolean =>
+  INSTALLED.test(path.replace(state.analysis.around.unsaved.ownership.project, ''));
 
 function runModel(call: Call, name: string): Status | State[] | 'none' {
   // macOS finds `RM` as rm.
@@ -23,7 +25,10 @@ function runModel(call: Call, name: string): Status | State[] | 'none' {
 function searchPath(call: Call, name: string): string | undefined {
   const { variables, environment } = call.state;
   const usual = new Set(environment.PATH?.split(':'));
-  const added = variables.get('PATH')?.text?.split(':').filter((folder) => isKnown(folder) && !usual.has(folder));
+  const added = variables
+    .get('PATH')
+    ?.text?.split(':')
+    .filter((folder) => isKnown(folder) && !usual.has(folder));
   return added?.map((folder) => childOf(folder || '.', name)).find((path) => call.files.node(path)?.type === 'file');
 }
 
@@ -50,10 +55,15 @@ export function runExecutable(call: Call, spelled: string): Status | State[] {
 
 function runScriptFile(call: Call, path: string, node: Node): Status | 'none' {
   const { disk } = call.state;
-  const start = (node.content || node.origin === undefined ? disk.contentOf(node).text : disk.facts.world.read(node.origin, FIRST_LINE_BYTES)) ?? HOLE.unknown;
+  const start =
+    (node.content || node.origin === undefined ? disk.contentOf(node).text : disk.facts.world.read(node.origin, FIRST_LINE_BYTES)) ??
+    HOLE.unknown;
   const [line = ''] = start.slice(0, FIRST_LINE_BYTES).split(/\r?\n/, 1);
   // A compiled program cannot be read, and neither can one that a compiler has just written.
   if (start === HOLE.unknown || line.includes('\0')) return 'none';
-  const interpreter = /^\uFEFF?#!(.*\S)/.exec(line)?.[1]?.trim().split(/[ \t]+/) ?? ['sh'];
+  const interpreter = /^\uFEFF?#!(.*\S)/
+    .exec(line)?.[1]
+    ?.trim()
+    .split(/[ \t]+/) ?? ['sh'];
   return call.exec([...interpreter, path, ...call.args]);
 }

@@ -39,7 +39,9 @@ function literalPieces(text: string, place: { first: boolean; last: boolean; ass
   if (!text.includes('~')) return [{ text, kind: 'literal' }];
   const start = [place.first ? '^' : '(?!)', ...(place.assigned ? [':', '^\\w+\\+?='] : [])].join('|');
   const tilde = new RegExp(`(?<=${start})~([\\w.+-]*)(?=[/:]${place.last ? '|$' : ''})`);
-  return text.split(tilde).map((piece, index) => (index % 2 === 0 ? { text: piece, kind: 'literal' } : { text: tildeValue(piece, state), kind: 'quoted' }));
+  return text
+    .split(tilde)
+    .map((piece, index) => (index % 2 === 0 ? { text: piece, kind: 'literal' } : { text: tildeValue(piece, state), kind: 'quoted' }));
 }
 
 function substitution(part: Part & { type: 'command' | 'process' }, state: State): string {
@@ -106,7 +108,8 @@ function splitFields(pieces: Piece[], state: State): Field[] {
   const ifs = state.text('IFS') ?? ' \t\n';
   for (const [at, given] of pieces.entries()) {
     // Unquoted items are joined by the first IFS character and split again, which can make empty fields.
-    const piece: Piece = given.kind === 'boundary' && pieces[at + 1]?.kind === 'expanded' && ifs !== '' ? { text: ifs[0]!, kind: 'expanded' } : given;
+    const piece: Piece =
+      given.kind === 'boundary' && pieces[at + 1]?.kind === 'expanded' && ifs !== '' ? { text: ifs[0]!, kind: 'expanded' } : given;
     if (piece.kind === 'boundary') open = undefined;
     else if (piece.kind !== 'expanded') add(piece);
     else if (!isKnown(ifs)) add({ text: HOLE.unknown, kind: 'quoted' });
@@ -149,7 +152,9 @@ export function expandFields(parts: Part[], state: State): string[] {
   // Bash expands the tilde in any argument that looks like an assignment, as in `dd of=~/file`.
   const tilde = first?.type === 'text' && !first.quoted && /^[A-Za-z_]\w*\+?=/.test(first.text) ? 'assigned' : true;
   const words = expandBraces(parts, state.analysis.budget);
-  const fields = words.flatMap((word) => splitFields(expandPieces(word, state, words.length > 1 || tilde), state)).flatMap((field) => matchFiles(field, state));
+  const fields = words
+    .flatMap((word) => splitFields(expandPieces(word, state, words.length > 1 || tilde), state))
+    .flatMap((field) => matchFiles(field, state));
   within('fields', fields.length);
   state.analysis.budget.spend('text', fields.length * 64);
   return fields;

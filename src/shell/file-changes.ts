@@ -29,8 +29,10 @@ export class FileChanges extends FileView {
       const { node, path } = target;
       const recursive = how.recursive || target.deep;
       const swept = how.swept || target.swept || this.state.analysis.discovered.has(path) || path.includes(HOLE.wildcard);
-      if (!node || target.unreachable) return this.report(target, { kind: 'delete', recursive, swept, missing: !this.state.machine && !target.certainty }), false;
-      if (node.type === 'directory' && !recursive && !node.alternatives && !(how.emptyFolder && this.state.disk.entries(node).length === 0)) return false;
+      if (!node || target.unreachable)
+        return (this.report(target, { kind: 'delete', recursive, swept, missing: !this.state.machine && !target.certainty }), false);
+      if (node.type === 'directory' && !recursive && !node.alternatives && !(how.emptyFolder && this.state.disk.entries(node).length === 0))
+        return false;
       // Through `link/`, rm empties the folder but cannot remove it.
       const stays = this.isThroughLink(argument);
       this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
@@ -67,7 +69,8 @@ export class FileChanges extends FileView {
     if (argument === '' || isTooLong(this.state.absolute(argument))) return false;
     const target: Target = this.locate(argument, node.type === 'file');
     if (target.node || this.isThroughLink(argument) || HARMLESS_DEVICES.test(target.path)) return false;
-    if (!target.path.startsWith('/')) return this.report({ ...target, certainty: 'unknown' }, { kind: 'create', folder: node.type === 'directory' }), false;
+    if (!target.path.startsWith('/'))
+      return (this.report({ ...target, certainty: 'unknown' }, { kind: 'create', folder: node.type === 'directory' }), false);
     this.report(target, { kind: 'create', folder: node.type === 'directory', content: node.content });
     const blocked = withParents ? this.blockedByFile(target.path) : this.isUnreachable(target);
     if (!blocked) this.state.disk.put(target.path, node);
@@ -111,20 +114,28 @@ export class FileChanges extends FileView {
     if (target.certainty === 'unknown') return [];
     if (!old && !this.isUnreachable(target)) this.state.disk.put(path, emptied);
     const before = old && append ? this.state.disk.contentOf(old) : Stream.EMPTY;
-    return [{
-      close: (after, written) => {
-        const content = before.followedBy(written);
-        const continues = rewriteWith(written, old);
-        // It is closed once on each path through the command, and counts as a rewrite only if it is one on all.
-        effect.rewrite = !effect.content || effect.rewrite ? continues : undefined;
-        effect.content = effect.content?.or(content) ?? content;
-        if (target.certainty) return;
-        // An edited file is still the same piece of work, so deleting it later still loses that work.
-        const origin = old?.origin !== undefined && (append || (continues && !after.disk.keeps(old.origin))) ? old.origin : undefined;
-        const current = after.disk.at(path);
-        if (current && current.origin === (append ? old?.origin : undefined)) after.disk.put(path, { ...(append && old), type: 'file', origin, content: current.content === (old && append ? old.content : Stream.EMPTY) ? content : content.or(Stream.UNKNOWN) });
+    return [
+      {
+        close: (after, written) => {
+          const content = before.followedBy(written);
+          const continues = rewriteWith(written, old);
+          // It is closed once on each path through the command, and counts as a rewrite only if it is one on all.
+          effect.rewrite = !effect.content || effect.rewrite ? continues : undefined;
+          effect.content = effect.content?.or(content) ?? content;
+          if (target.certainty) return;
+          // An edited file is still the same piece of work, so deleting it later still loses that work.
+          const origin = old?.origin !== undefined && (append || (continues && !after.disk.keeps(old.origin))) ? old.origin : undefined;
+          const current = after.disk.at(path);
+          if (current && current.origin === (append ? old?.origin : undefined))
+            after.disk.put(path, {
+              ...(append && old),
+              type: 'file',
+              origin,
+              content: current.content === (old && append ? old.content : Stream.EMPTY) ? content : content.or(Stream.UNKNOWN),
+            });
+        },
       },
-    }];
+    ];
   }
 
   protected writesDevice(target: Target): boolean {
@@ -141,7 +152,9 @@ export class FileChanges extends FileView {
 
   protected report(target: Target, effect: NewEffect): TrackedEffect {
     const { path, certainty, node } = target;
-    const mayBePrecious = node !== undefined && (node.type !== 'file' || node.children !== undefined || node.alternatives !== undefined || isPrecious(nameOf(node.origin ?? '')));
+    const mayBePrecious =
+      node !== undefined &&
+      (node.type !== 'file' || node.children !== undefined || node.alternatives !== undefined || isPrecious(nameOf(node.origin ?? '')));
     return this.state.emit({ path, certainty, folder: node?.type === 'directory', mayBePrecious, ...effect });
   }
 }

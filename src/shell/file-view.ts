@@ -24,7 +24,13 @@ export class FileView {
 
   /** Whether it is certain that nothing is there. */
   isMissing(argument: string): boolean {
-    return isKnown(this.state.absolute(argument)) && !this.node(argument, false) && !this.mayBeThere({ path: argument }) && !argument.startsWith('/dev/') && argument !== '-';
+    return (
+      isKnown(this.state.absolute(argument)) &&
+      !this.node(argument, false) &&
+      !this.mayBeThere({ path: argument }) &&
+      !argument.startsWith('/dev/') &&
+      argument !== '-'
+    );
   }
 
   /** Whether it is a symlink's name with a slash after it. */
@@ -40,7 +46,9 @@ export class FileView {
   secretIn({ path, node }: Place): string | undefined {
     if (this.state.machine || !node) return undefined;
     const { home } = this.state.analysis.around;
-    const kinds = [path, ...this.state.disk.carriers(path, node).map(([, carrier]) => carrier.origin!)].map((each) => secretKind(each, home, node.type === 'directory' && (each === path || each === node.origin)));
+    const kinds = [path, ...this.state.disk.carriers(path, node).map(([, carrier]) => carrier.origin!)].map((each) =>
+      secretKind(each, home, node.type === 'directory' && (each === path || each === node.origin)),
+    );
     return kinds.reduce(strongerTaint, node.content?.taint);
   }
 
@@ -55,7 +63,11 @@ export class FileView {
     const taint = this.secretIn(place);
     if (taint === HOLE.credential && node.content?.taint !== taint) state.emit({ kind: 'read-secret', path: node.origin ?? place.path });
     const content = state.disk.contentOf(node);
-    return new Stream(() => content.text, { authored: content.authored, sources: [...content.sources, ...(node.origin ? [node.origin] : [])], taint });
+    return new Stream(() => content.text, {
+      authored: content.authored,
+      sources: [...content.sources, ...(node.origin ? [node.origin] : [])],
+      taint,
+    });
   }
 
   takeInput(): Stream {

@@ -29,14 +29,19 @@ export class Files extends FileChanges {
   private refusesMove(source: Place, destination: Place, spelled: string): boolean {
     const [isFolder, old] = [source.node!.type === 'directory', destination.node];
     if (source.node!.alternatives || old?.doubtful) return false;
-    if ((isInside(destination.path, source.path) && isKnown(source.path)) || this.isUnreachable(destination) || (spelled.endsWith('/') && !isFolder)) return true;
+    if (
+      (isInside(destination.path, source.path) && isKnown(source.path)) ||
+      this.isUnreachable(destination) ||
+      (spelled.endsWith('/') && !isFolder)
+    )
+      return true;
     return old !== undefined && (old.type === 'directory' ? !isFolder || this.state.disk.entries(old).length > 0 : isFolder);
   }
 
   /** Copies `from` to exactly `to`, merging into a folder that is already there. */
   copy(from: string, to: string, how: { recursive?: boolean; follow?: boolean; keepExisting?: boolean; replaceLinks?: boolean }): boolean {
     const source = this.locate(from, how.follow ?? !how.recursive);
-    if (from === '/dev/null') return this.write(to, Stream.EMPTY), true;
+    if (from === '/dev/null') return (this.write(to, Stream.EMPTY), true);
     const present = source.node && !source.unreachable;
     if (!present && isKnown(source.path) && !this.mayBeThere(source)) return false;
     const node: Node = source.node?.type === 'other' || !source.node ? { type: 'file' } : source.node;
@@ -51,7 +56,11 @@ export class Files extends FileChanges {
     if (old && path === node.origin && old.origin === path && old.content === node.content && old.children === node.children) return false;
     if (old && isFolder !== (old.type === 'directory')) return false;
     if (old && isFolder && node.children) this.state.disk.freeze();
-    if (old && isFolder) return this.state.disk.entries(node).map(([name, child]) => this.copyNode(child, childOf(path, name), how)).every(Boolean);
+    if (old && isFolder)
+      return this.state.disk
+        .entries(node)
+        .map(([name, child]) => this.copyNode(child, childOf(path, name), how))
+        .every(Boolean);
     if (old && how.keepExisting) return true;
     return this.putOver(to, node, !how.replaceLinks && node.type !== 'link', isFolder || !to.endsWith('/'));
   }
@@ -65,9 +74,14 @@ export class Files extends FileChanges {
       const rewrite = old && this.rewriteBy(node, old);
       // GNU cp does not write through a link that leads nowhere.
       const mayFail = target.unreachable || (!old && this.node(argument, false)?.type === 'link');
-      const placed = mayFail ? { ...node, doubtful: true } : old && rewrite && node.origin === undefined ? { ...node, origin: old.origin } : node;
+      const placed = mayFail
+        ? { ...node, doubtful: true }
+        : old && rewrite && node.origin === undefined
+          ? { ...node, origin: old.origin }
+          : node;
       const happens = succeeds && !this.isUnreachable(target);
-      if (old && happens) this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(target, placed, rewrite !== undefined) });
+      if (old && happens)
+        this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(target, placed, rewrite !== undefined) });
       else this.report(target, { kind: target.certainty === 'unknown' ? 'overwrite' : 'create', content });
       if (!old && happens && !target.certainty) this.state.disk.place(target.path, placed);
       if (old?.hardLinkTo && follow && happens) this.write(old.hardLinkTo, content);

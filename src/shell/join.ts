@@ -7,26 +7,44 @@ const MAX_PATHS = 12;
 const LONG = { steps: 10_000, paths: 1 };
 const NUMBER = new RegExp(`^-?[\\d${HOLE.number}]+$`);
 
-function sameMap<V>(a: ReadonlyMap<string, V> | undefined, b: ReadonlyMap<string, V> | undefined, same: (a: V, b: V) => boolean = Object.is): boolean {
+function sameMap<V>(
+  a: ReadonlyMap<string, V> | undefined,
+  b: ReadonlyMap<string, V> | undefined,
+  same: (a: V, b: V) => boolean = Object.is,
+): boolean {
   if (a === b) return true;
   if (!a || !b || a.size !== b.size) return false;
   for (const [key, value] of a) if (!b.has(key) || !same(value, b.get(key)!)) return false;
   return true;
 }
 
-const sameList = (a: readonly string[], b: readonly string[]): boolean => a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
+const sameList = (a: readonly string[], b: readonly string[]): boolean =>
+  a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 
-const sameVariable = (a?: Variable, b?: Variable): boolean => a === b || (a?.text === b?.text && a?.flags === b?.flags && sameMap(a?.items, b?.items));
+const sameVariable = (a?: Variable, b?: Variable): boolean =>
+  a === b || (a?.text === b?.text && a?.flags === b?.flags && sameMap(a?.items, b?.items));
 
 /** What a merge could not express as an unknown value. */
 function sameControl(a: State, b: State): boolean {
-  return a.flow === b.flow && a.levels === b.levels && sameMap(a.options, b.options) && sameMap(a.aliases, b.aliases) && sameMap(a.traps, b.traps)
-    && sameMap(a.functions, b.functions, (f, g) => f.body === g.body);
+  return (
+    a.flow === b.flow &&
+    a.levels === b.levels &&
+    sameMap(a.options, b.options) &&
+    sameMap(a.aliases, b.aliases) &&
+    sameMap(a.traps, b.traps) &&
+    sameMap(a.functions, b.functions, (f, g) => f.body === g.body)
+  );
 }
 
 function sameShell(a: State, b: State): boolean {
   a.analysis.budget.spend('text', 16 + (a.variables === b.variables ? 0 : a.variables.size * 2));
-  return a.cwd === b.cwd && sameControl(a, b) && sameList(a.positional, b.positional) && sameList(a.directories, b.directories) && sameMap(a.variables, b.variables, sameVariable);
+  return (
+    a.cwd === b.cwd &&
+    sameControl(a, b) &&
+    sameList(a.positional, b.positional) &&
+    sameList(a.directories, b.directories) &&
+    sameMap(a.variables, b.variables, sameVariable)
+  );
 }
 
 export const sameState = (a: State, b: State): boolean => a.disk.equals(b.disk) && a.input === b.input && sameShell(a, b);
@@ -53,7 +71,8 @@ export function merge(into: State, other: State): State {
   if (into.variables !== other.variables) {
     for (const name of new Set([...into.variables.keys(), ...other.variables.keys()])) {
       const [a, b] = [into.variable(name), other.variable(name)];
-      if (!sameVariable(a, b)) into.store(name, { text: mergeText(a?.text, b?.text) ?? HOLE.unknown, flags: (a ?? b)!.flags.replace(/[rnA]/g, '') });
+      if (!sameVariable(a, b))
+        into.store(name, { text: mergeText(a?.text, b?.text) ?? HOLE.unknown, flags: (a ?? b)!.flags.replace(/[rnA]/g, '') });
     }
   }
   if (into.cwd !== other.cwd) into.cwd = HOLE.unknown;

@@ -30,16 +30,20 @@ function lookUp(spelled: string, subscript: string | undefined, state: State): V
   if (spelled === '?') return single(state.status ? '0' : HOLE.number);
   if (spelled === '$' || spelled === '!') return single(HOLE.number);
   if (spelled === '-' || !isKnown(spelled)) return single(HOLE.unknown);
-  if (/^\d+$/.test(spelled)) return single([state.scriptName, ...positional][Number(spelled)] ?? (mayShift(positional) ? HOLE.unknown : undefined));
+  if (/^\d+$/.test(spelled))
+    return single([state.scriptName, ...positional][Number(spelled)] ?? (mayShift(positional) ? HOLE.unknown : undefined));
   const { name, index = subscript } = resolveName(spelled, state);
   const variable = state.variable(name);
   const list = index === '@' || index === '*' ? index : undefined;
   const key = index === undefined || list ? undefined : keyOf(variable, index, state);
   if (!variable) return { texts: [], list, absent: true };
   if (variable.items && index === undefined) state.analysis.zshDiffers ??= 'maybe';
-  if (list || (variable.items && index === undefined && state.options.has('zsh'))) return { texts: [...itemsOf(variable).values()], keys: [...itemsOf(variable).keys()], list: list ?? '@' };
+  if (list || (variable.items && index === undefined && state.options.has('zsh')))
+    return { texts: [...itemsOf(variable).values()], keys: [...itemsOf(variable).keys()], list: list ?? '@' };
   const text = key === undefined ? state.text(name) : itemAt(variable, key);
-  return text === HOLE.unset ? { texts: [], absent: true } : single(state.analysis.variablesUncertain ? text?.replaceAll(HOLE.unset, HOLE.unknown) : text);
+  return text === HOLE.unset
+    ? { texts: [], absent: true }
+    : single(state.analysis.variablesUncertain ? text?.replaceAll(HOLE.unset, HOLE.unknown) : text);
 }
 
 function valueOf(parameter: Parameter, state: State): Value {
@@ -62,7 +66,8 @@ function substitute(parameter: Parameter, value: Value, state: State): Piece[] |
   const joined = value.texts.join(' ');
   const missing = value.texts.length === 0 || (operator[0] === ':' && joined === '');
   const action = operator.at(-1);
-  const pieces = (): Piece[] => expandPieces(operand, state, true).map((piece) => (piece.kind === 'literal' ? { ...piece, kind: 'expanded' } : piece));
+  const pieces = (): Piece[] =>
+    expandPieces(operand, state, true).map((piece) => (piece.kind === 'literal' ? { ...piece, kind: 'expanded' } : piece));
   const just = (text: string): Piece[] => [{ text, kind: quoted ? 'quoted' : 'expanded' }];
   if (action === '?') return missing ? just(HOLE.unknown) : undefined;
   // An unknown value may be empty, so the other side may run too.
@@ -100,7 +105,8 @@ function replace(text: string, pattern: Pattern, operator: string, replacement: 
   let copied = 0;
   for (let start = 0; start <= (operator === '/#' ? 0 : text.length); start++) {
     const end = pattern.ends(text, start).at(-1);
-    if (end === undefined || (operator === '/%' && end !== text.length) || (operator === '//' && start === text.length && start > 0)) continue;
+    if (end === undefined || (operator === '/%' && end !== text.length) || (operator === '//' && start === text.length && start > 0))
+      continue;
     result += text.slice(copied, start) + replacement(text.slice(start, end));
     copied = end;
     if (operator !== '//') break;
@@ -110,8 +116,17 @@ function replace(text: string, pattern: Pattern, operator: string, replacement: 
 }
 
 const swapCase = (text: string): string => (text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase());
-const CASES: Record<string, (text: string) => string> = { '^': (text) => text.toUpperCase(), ',': (text) => text.toLowerCase(), '~': swapCase };
-const ZSH_MODIFIERS: Record<string, (path: string) => string> = { h: dirname, t: basename, r: (path) => path.slice(0, path.length - extname(path).length), e: (path) => extname(path).slice(1) };
+const CASES: Record<string, (text: string) => string> = {
+  '^': (text) => text.toUpperCase(),
+  ',': (text) => text.toLowerCase(),
+  '~': swapCase,
+};
+const ZSH_MODIFIERS: Record<string, (path: string) => string> = {
+  h: dirname,
+  t: basename,
+  r: (path) => path.slice(0, path.length - extname(path).length),
+  e: (path) => extname(path).slice(1),
+};
 
 function transformation(letter: string, state: State): (text: string) => string {
   const transformations: Record<string, (text: string) => string> = {
@@ -135,14 +150,17 @@ function edit(parameter: Parameter, state: State): (text: string) => string {
   if (!isKnown(source)) return () => HOLE.unknown;
   const changeCase = CASES[operator[0]!];
   const pattern = new Pattern(source || (changeCase ? '?' : ''), state.analysis.budget);
-  if (changeCase) return (text) => text.replace(operator.length === 1 ? /^./su : /./gsu, (letter) => (pattern.matches(letter) ? changeCase(letter) : letter));
+  if (changeCase)
+    return (text) =>
+      text.replace(operator.length === 1 ? /^./su : /./gsu, (letter) => (pattern.matches(letter) ? changeCase(letter) : letter));
   if (operator[0] !== '/') return (text) => trim(text, pattern, operator);
   if (source === '' && !/[#%]/.test(operator)) return (text) => text;
-  return (text) => replace(text, pattern, operator, (match) => {
-    const result = replacement.map((piece) => (piece.kind === 'quoted' ? piece.text : piece.text.replaceAll('&', () => match))).join('');
-    state.analysis.budget.spend('text', result.length * 8);
-    return result;
-  });
+  return (text) =>
+    replace(text, pattern, operator, (match) => {
+      const result = replacement.map((piece) => (piece.kind === 'quoted' ? piece.text : piece.text.replaceAll('&', () => match))).join('');
+      state.analysis.budget.spend('text', result.length * 8);
+      return result;
+    });
 }
 
 function zshModifiersOf({ zshModifiers, operator, operand }: Parameter): string | undefined {
@@ -164,7 +182,9 @@ export function expandParameter(parameter: Parameter, state: State): Piece[] {
   if (modifiers && zsh) {
     for (const letter of modifiers.split(':')) texts = texts.map((text) => mapKnown(text, ZSH_MODIFIERS[letter] ?? String));
   } else if (operator === ':' && value.list) {
-    texts = (mayShift(texts) ? undefined : slice(/^[@*]$/.test(name) ? [state.scriptName, ...texts] : texts, parameter, state)) ?? [HOLE.unknown];
+    texts = (mayShift(texts) ? undefined : slice(/^[@*]$/.test(name) ? [state.scriptName, ...texts] : texts, parameter, state)) ?? [
+      HOLE.unknown,
+    ];
   } else if (operator && !chooses && !(modifiers && !state.variable(modifiers.slice(1)))) {
     const change = edit(parameter, state);
     // An absent variable stays absent: `rm -rf "${DIR%/}"/*` still empties to `/*`.
@@ -175,9 +195,17 @@ export function expandParameter(parameter: Parameter, state: State): Piece[] {
   if (!quoted && texts.some((text) => /[\s*?[]/.test(text))) state.analysis.zshDiffers ??= 'maybe';
   // zsh neither splits nor globs the value of a variable.
   const kind = quoted || (zsh && texts.some(Boolean)) ? 'quoted' : 'expanded';
-  const pieces: Piece[] = !value.list || (value.list === '*' && quoted)
-    ? [{ text: texts.join(ifs.slice(0, 1)), kind }]
-    : texts.flatMap((text, index): Piece[] => (index === 0 ? [{ text, kind }] : [{ text: value.list === '*' ? ifs.slice(0, 1) : ' ', kind: 'boundary' }, { text, kind }]));
+  const pieces: Piece[] =
+    !value.list || (value.list === '*' && quoted)
+      ? [{ text: texts.join(ifs.slice(0, 1)), kind }]
+      : texts.flatMap((text, index): Piece[] =>
+          index === 0
+            ? [{ text, kind }]
+            : [
+                { text: value.list === '*' ? ifs.slice(0, 1) : ' ', kind: 'boundary' },
+                { text, kind },
+              ],
+        );
   if (parameter.zshModifiers && !zsh) pieces.push({ text: parameter.zshModifiers, kind: 'quoted' });
   return pieces;
 }

@@ -30,16 +30,21 @@ export function runScript(script: Script, state: State): State[] {
 
 /** Runs the traps of a shell that is ending. Any signal may have come, and in a pipeline bash does not always run the EXIT trap. */
 export function endShell(states: State[]): State[] {
-  return join(states.flatMap((state) => {
-    const { traps, status } = state;
-    Object.assign(state, { flow: undefined, levels: 0, traps: NO_TRAPS });
-    let ends = [state];
-    for (const [signal, source] of traps) {
-      ends = ends.flatMap((end) => [...(signal === 'EXIT' && state.analysis.parallelDepth === 0 ? [] : [end.fork()]), ...runScript({ name: 'trap', source }, end)]);
-      ends = join(ends.map((end) => Object.assign(end, { status: end.flow ? undefined : status, flow: undefined, levels: 0 })));
-    }
-    return ends;
-  }));
+  return join(
+    states.flatMap((state) => {
+      const { traps, status } = state;
+      Object.assign(state, { flow: undefined, levels: 0, traps: NO_TRAPS });
+      let ends = [state];
+      for (const [signal, source] of traps) {
+        ends = ends.flatMap((end) => [
+          ...(signal === 'EXIT' && state.analysis.parallelDepth === 0 ? [] : [end.fork()]),
+          ...runScript({ name: 'trap', source }, end),
+        ]);
+        ends = join(ends.map((end) => Object.assign(end, { status: end.flow ? undefined : status, flow: undefined, levels: 0 })));
+      }
+      return ends;
+    }),
+  );
 }
 
 /** Takes over what a finished process leaves behind: the disk, its output, unread input and its status. */
@@ -83,7 +88,10 @@ export function runPipeline(stages: Statement[], state: State): State[] {
   stages.forEach((stage, index) => {
     if (index > 0) state.input = state.output ?? Stream.UNKNOWN;
     state.output = index === stages.length - 1 ? output : Stream.EMPTY;
-    adopt(state, inParallel(state, () => asOne(inSubshell(stage, state))));
+    adopt(
+      state,
+      inParallel(state, () => asOne(inSubshell(stage, state))),
+    );
   });
   state.input = input;
   // Any stage but the last may die of a closed pipe.
@@ -92,11 +100,13 @@ export function runPipeline(stages: Statement[], state: State): State[] {
 
 /** Runs the body of `$(…)` or `<(…)`, and gives what it prints. */
 export function captureOutput(body: Statement, state: State, input: Stream): Stream {
-  const ended = asOne(inSubshell(body, state, (subshell) => {
-    subshell.output = Stream.EMPTY;
-    subshell.input = input;
-    if (!subshell.options.has('inherit_errexit')) subshell.setOption('errexit', false);
-  }));
+  const ended = asOne(
+    inSubshell(body, state, (subshell) => {
+      subshell.output = Stream.EMPTY;
+      subshell.input = input;
+      if (!subshell.options.has('inherit_errexit')) subshell.setOption('errexit', false);
+    }),
+  );
   state.disk = ended.disk;
   state.status = ended.status;
   return ended.output ?? Stream.UNKNOWN;

@@ -30,8 +30,11 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
     const paths = operator.startsWith('<<') ? [] : expandFields(target, state);
     const copied = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(paths[0] ?? '') ? paths[0] : STANDARD[paths[0] ?? ''];
     if (operator[0] === '<' && operator !== '<>') {
-      const stream = operator.startsWith('<<') ? Stream.spelled(expandText(target, state, true) + (operator === '<<<' ? '\n' : ''))
-        : operator === '<&' || paths.length !== 1 ? Stream.UNKNOWN : new Files(state).read(paths[0]!);
+      const stream = operator.startsWith('<<')
+        ? Stream.spelled(expandText(target, state, true) + (operator === '<<<' ? '\n' : ''))
+        : operator === '<&' || paths.length !== 1
+          ? Stream.UNKNOWN
+          : new Files(state).read(paths[0]!);
       if (descriptor === '0') [state.input, redirectsInput] = [stream, true];
     } else if (copied !== undefined) sinks.set(descriptor, sinks.get(copied) ?? 'lost');
     else {

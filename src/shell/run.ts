@@ -37,17 +37,32 @@ export function runCondition(statement: Statement, states: State[], failureMatte
 export function run(statement: Statement, state: State, failureMatters = false): State[] {
   state.analysis.budget.spend('steps');
   switch (statement.type) {
-    case 'simple': return exitOnError(runSimple(statement, state, failureMatters));
-    case 'pipeline': return exitOnError(runPipeline(statement.stages, state));
-    case 'subshell': return exitOnError(runSubshell(statement.body, state));
-    case 'background': return runBackground(statement.body, state);
-    case 'sequence': return statement.statements.reduce((states, next, index, all) => runEach(next, states, failureMatters && index === all.length - 1), [state]);
-    case 'chain': return runChain(statement, state, failureMatters);
-    case 'not': return runCondition(statement.body, [state], true).flatMap((after) => (after.flow ? [after] : finish(after, not(after.status))));
-    case 'if': return runIf(statement, state);
-    case 'case': return runCase(statement, state);
-    case 'for': case 'while': return runLoop(statement, state);
-    case 'test': return exitOnError(finish(state, testWords(statement.words, state)));
+    case 'simple':
+      return exitOnError(runSimple(statement, state, failureMatters));
+    case 'pipeline':
+      return exitOnError(runPipeline(statement.stages, state));
+    case 'subshell':
+      return exitOnError(runSubshell(statement.body, state));
+    case 'background':
+      return runBackground(statement.body, state);
+    case 'sequence':
+      return statement.statements.reduce(
+        (states, next, index, all) => runEach(next, states, failureMatters && index === all.length - 1),
+        [state],
+      );
+    case 'chain':
+      return runChain(statement, state, failureMatters);
+    case 'not':
+      return runCondition(statement.body, [state], true).flatMap((after) => (after.flow ? [after] : finish(after, not(after.status))));
+    case 'if':
+      return runIf(statement, state);
+    case 'case':
+      return runCase(statement, state);
+    case 'for':
+    case 'while':
+      return runLoop(statement, state);
+    case 'test':
+      return exitOnError(finish(state, testWords(statement.words, state)));
     case 'arithmetic': {
       const value = arithmetic(expandText(statement.expression, state), state);
       return finish(state, value === undefined ? undefined : value !== 0n);
@@ -80,7 +95,11 @@ function runChain({ first, rest }: Of<'chain'>, state: State, failureMatters: bo
   rest.forEach(({ onSuccess, statement }, index) => {
     const { succeeded, failed, left } = split(states);
     const runLink = index === rest.length - 1 ? runEach : runCondition;
-    states = join([...left, ...(onSuccess ? failed : succeeded), ...runLink(statement, onSuccess ? succeeded : failed, failureMatters || index < lastFallback)]);
+    states = join([
+      ...left,
+      ...(onSuccess ? failed : succeeded),
+      ...runLink(statement, onSuccess ? succeeded : failed, failureMatters || index < lastFallback),
+    ]);
   });
   return states;
 }
@@ -110,5 +129,9 @@ function runCase({ subject, arms }: Of<'case'>, state: State): State[] {
     waiting = arm.terminator === ';;&' ? join([...failed, ...after]) : failed;
     done.push(...left, ...(arm.terminator === ';;' ? after : []));
   }
-  return join([...done, ...fallingThrough, ...waiting.flatMap((unmatched) => finish(unmatched, arms.some((arm) => arm.terminator === ';;&') ? undefined : true))]);
+  return join([
+    ...done,
+    ...fallingThrough,
+    ...waiting.flatMap((unmatched) => finish(unmatched, arms.some((arm) => arm.terminator === ';;&') ? undefined : true)),
+  ]);
 }

@@ -27,7 +27,21 @@ export interface ShellFunction {
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();
 /** The shell sets these itself, whatever the environment says. */
-const NUMERIC = new Set(['RANDOM', 'SRANDOM', 'SECONDS', 'LINENO', 'PPID', 'BASHPID', 'UID', 'EUID', 'EPOCHSECONDS', 'EPOCHREALTIME', 'SHLVL', 'PIPESTATUS', 'OPTIND']);
+const NUMERIC = new Set([
+  'RANDOM',
+  'SRANDOM',
+  'SECONDS',
+  'LINENO',
+  'PPID',
+  'BASHPID',
+  'UID',
+  'EUID',
+  'EPOCHSECONDS',
+  'EPOCHREALTIME',
+  'SHLVL',
+  'PIPESTATUS',
+  'OPTIND',
+]);
 const OPAQUE = new Set(['OSTYPE', 'HOSTNAME', 'MACHTYPE', 'BASH_VERSION', 'BASH_VERSINFO', 'FUNCNAME', 'BASH_COMMAND', 'OLDPWD', '_']);
 const DEFAULTS: Environment = { IFS: ' \t\n', BASH: '/bin/bash' };
 
@@ -60,7 +74,12 @@ export class State {
   /** The host or container that the commands run on, if not this machine. */
   machine?: string;
 
-  constructor(readonly analysis: Analysis, public disk: Disk, public cwd: string, public environment: Environment) {}
+  constructor(
+    readonly analysis: Analysis,
+    public disk: Disk,
+    public cwd: string,
+    public environment: Environment,
+  ) {}
 
   fork(): State {
     this.ownsVariables = false;
@@ -124,7 +143,9 @@ export class State {
   }
 
   absolute(path: string): string {
-    return path.startsWith('/') || path.startsWith(HOLE.unknown) || path.startsWith(HOLE.unset) || path.startsWith(HOLE.download) ? path : childOf(this.cwd, path);
+    return path.startsWith('/') || path.startsWith(HOLE.unknown) || path.startsWith(HOLE.unset) || path.startsWith(HOLE.download)
+      ? path
+      : childOf(this.cwd, path);
   }
 
   print(output: Stream | string): void {

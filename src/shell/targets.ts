@@ -35,7 +35,12 @@ function whenEmpty(state: State, argument: string, follow: boolean): Target[] {
   const absolute = state.absolute(emptied);
   if (emptied === argument || emptied === '' || !isKnown(absolute.replaceAll(HOLE.wildcard, ''))) return [];
   if (isKnown(absolute) || state.machine) return [locate(state, absolute, follow)];
-  return matching(state, fillHoles(escapePattern(absolute), () => '*'), follow, false).map((place) => ({ ...place, swept: true }));
+  return matching(
+    state,
+    fillHoles(escapePattern(absolute), () => '*'),
+    follow,
+    false,
+  ).map((place) => ({ ...place, swept: true }));
 }
 
 /**
@@ -47,7 +52,8 @@ export function targetsOf(state: State, argument: string, use: { follow: boolean
   if (argument === '' || isTooLong(absolute)) return [];
   if (isKnown(absolute)) return [locate(state, argument, use.follow)];
   const empty = use.removes ? whenEmpty(state, argument, use.follow) : [];
-  if (!absolute.startsWith('/') || /\/\.\.(?:\/|$)/.test(absolute.slice(firstHole(absolute)))) return [...empty, { path: absolute, certainty: 'unknown' }];
+  if (!absolute.startsWith('/') || /\/\.\.(?:\/|$)/.test(absolute.slice(firstHole(absolute))))
+    return [...empty, { path: absolute, certainty: 'unknown' }];
   const itself = locate(state, argument, use.follow);
   // A date or a process id makes a new name, but cleaning up by one may catch older files.
   if (!use.removes && isKnown(absolute.replaceAll(HOLE.number, ''))) return [itself];

@@ -17,7 +17,8 @@ export interface Binding {
 const MAX_REFERENCES = 8;
 
 /** What a variable that nobody set expands to. */
-export const absent = (state: State): string => (state.analysis.variablesUncertain || state.options.has('nounset') ? HOLE.unknown : HOLE.unset);
+export const absent = (state: State): string =>
+  state.analysis.variablesUncertain || state.options.has('nounset') ? HOLE.unknown : HOLE.unset;
 
 /** Splits `a[i]`, following `declare -n` references. */
 export function resolveName(spelled: string, state: State): { name: string; index?: string } {
@@ -29,14 +30,18 @@ export function resolveName(spelled: string, state: State): { name: string; inde
   }
   const [, name, index] = /^(\w+)\[(.*)\]$/s.exec(target) ?? [];
   if (name === undefined) return { name: target };
-  return { name: resolveName(name === spelled ? '' : name, state).name, index: expandText(parseExpandable(index!, state.analysis.budget), state) };
+  return {
+    name: resolveName(name === spelled ? '' : name, state).name,
+    index: expandText(parseExpandable(index!, state.analysis.budget), state),
+  };
 }
 
 export function itemsOf(variable: Variable | undefined): ReadonlyMap<string, string> {
   return variable?.items ?? new Map(variable?.text === undefined ? [] : [['0', variable.text]]);
 }
 
-const nextIndex = (items: ReadonlyMap<string, string>): number => [...items.keys()].reduce((next, key) => Math.max(next, Number(key) + 1 || 0), 0);
+const nextIndex = (items: ReadonlyMap<string, string>): number =>
+  [...items.keys()].reduce((next, key) => Math.max(next, Number(key) + 1 || 0), 0);
 
 /** The key that a subscript names: text for an associative array, arithmetic otherwise. */
 export function keyOf(variable: Variable | undefined, index: string, state: State): string {
@@ -71,7 +76,9 @@ export function expandAssignment({ name, index, append, value, elements }: Assig
     append,
     index: index && expandText(index, state),
     text: elements ? undefined : expandAssigned(value, state),
-    elements: elements?.flatMap(({ key, value: parts }) => (key ? [{ key: expandText(key, state), text: expandAssigned(parts, state) }] : expandFields(parts, state).map((text) => ({ text })))),
+    elements: elements?.flatMap(({ key, value: parts }) =>
+      key ? [{ key: expandText(key, state), text: expandAssigned(parts, state) }] : expandFields(parts, state).map((text) => ({ text })),
+    ),
   };
 }
 
@@ -90,7 +97,8 @@ export function bind(binding: Binding, state: State): void {
     if (flags.includes('i')) return spellNumber(arithmetic(`(${start || 0})+(${text || 0})`, state));
     return start + (flags.includes('l') ? text.toLowerCase() : flags.includes('u') ? text.toUpperCase() : text);
   };
-  if (!binding.elements && index === undefined && !old?.items) return state.store(name, { text: combine(old?.text, binding.text ?? ''), flags });
+  if (!binding.elements && index === undefined && !old?.items)
+    return state.store(name, { text: combine(old?.text, binding.text ?? ''), flags });
 
   const items = new Map(binding.elements && !binding.append ? [] : itemsOf(old));
   state.analysis.budget.spend('text', items.size * 4);

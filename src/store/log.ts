@@ -21,7 +21,11 @@ const FILE_BYTES = 2 ** 20;
 const KEPT_FILES = 3;
 
 const logFolder = (folders: Folders): string => `${folders.state}/log`;
-const filesIn = (folder: string): string[] => namesIn(folder).filter((name) => name.endsWith('.jsonl')).toSorted().map((name) => `${folder}/${name}`);
+const filesIn = (folder: string): string[] =>
+  namesIn(folder)
+    .filter((name) => name.endsWith('.jsonl'))
+    .toSorted()
+    .map((name) => `${folder}/${name}`);
 
 /** Each entry is one append, so parallel hooks never mix their lines. A failure is ignored. */
 export function appendToLog(folders: Folders, entry: Omit<LogEntry, 'version' | 'time'>): void {

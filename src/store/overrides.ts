@@ -8,7 +8,14 @@ export const OVERRIDE_MINUTES = 10;
 const SECOND_SIGHTING = 5000;
 
 /** Stands for the exact action in the exact folder. */
-export function fingerprint({ since: _since, env: _env, project: _project, startedIn: _startedIn, folders: _folders, ...call }: Request): string {
+export function fingerprint({
+  since: _since,
+  env: _env,
+  project: _project,
+  startedIn: _startedIn,
+  folders: _folders,
+  ...call
+}: Request): string {
   return sha256(JSON.stringify(call));
 }
 
@@ -21,7 +28,8 @@ export function grant(folders: Folders, call: string): void {
   writePrivate(grantPath(folders, call), String(Date.now() + OVERRIDE_MINUTES * 60_000));
 }
 
-const usedPath = (folders: Folders, call: string, callId: string | undefined): string => `${grantPath(folders, call)}.used-${sha256(callId ?? '').slice(0, 16)}`;
+const usedPath = (folders: Folders, call: string, callId: string | undefined): string =>
+  `${grantPath(folders, call)}.used-${sha256(callId ?? '').slice(0, 16)}`;
 
 /** Whether a person has allowed this call. It is not used up yet. */
 export function isGranted(folders: Folders, call: string, callId: string | undefined): boolean {

@@ -33,7 +33,8 @@ export function writePrivate(path: string, data: string | Buffer, mode = PRIVATE
 }
 
 /** The names in a folder that may not exist yet. */
-export const namesIn = (folder: string): string[] => (statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []);
+export const namesIn = (folder: string): string[] =>
+  statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
 
 export function removeOlderThan(folder: string, milliseconds: number): void {
   for (const name of namesIn(folder)) {

@@ -9,7 +9,10 @@ const SECRETS = [
   /(\b(?:Cookie|Authorization): *)[^"'\n]+/gi,
   new RegExp(String.raw`(${SECRET_NAME}\w{0,20}\\?["']?[ \t]*[=:][ \t]*)${VALUE}`, 'gi'),
   new RegExp(String.raw`(--[\w-]{0,20}${SECRET_NAME} +|\bIDENTIFIED BY +|\bPASSWORD +(?='))${VALUE}`, 'gi'),
-  new RegExp(String.raw`(\b(?:mysql\w*|mariadb)\b[^\n|;]{0,200} -p|\b(?:sshpass|mongo\w*|docker login)\b[^\n|;]{0,200}? -p ?|\bredis-cli\b[^\n|;]{0,200} -a ?| (?:-u|--user) ["']?[^\s:]+:)${VALUE}`, 'g'),
+  new RegExp(
+    String.raw`(\b(?:mysql\w*|mariadb)\b[^\n|;]{0,200} -p|\b(?:sshpass|mongo\w*|docker login)\b[^\n|;]{0,200}? -p ?|\bredis-cli\b[^\n|;]{0,200} -a ?| (?:-u|--user) ["']?[^\s:]+:)${VALUE}`,
+    'g',
+  ),
   /\b(gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|npm_|hf_|AKIA|ASIA|AIza|eyJ)[\w.-]{12,}/g,
 ];
 

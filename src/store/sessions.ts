@@ -10,7 +10,11 @@ export class Session {
   private readonly file: string;
   private records?: unknown[];
 
-  constructor(folders: Folders, id: string, private readonly transcript: string | undefined) {
+  constructor(
+    folders: Folders,
+    id: string,
+    private readonly transcript: string | undefined,
+  ) {
     this.folder = `${folders.state}/sessions`;
     this.file = `${this.folder}/${id.replace(/[^\w-]/g, '_').slice(0, 100)}.v1.jsonl`;
   }
@@ -33,7 +37,8 @@ export class Session {
   isInherited = (path: string): boolean => this.read().includes(path);
 
   private read(): unknown[] {
-    const lines = (): string[] => (statSync(this.file, { throwIfNoEntry: false }) ? readFileSync(this.file, 'utf8').split('\n').filter(Boolean) : []);
+    const lines = (): string[] =>
+      statSync(this.file, { throwIfNoEntry: false }) ? readFileSync(this.file, 'utf8').split('\n').filter(Boolean) : [];
     return (this.records ??= quietly(lines)?.map((line) => quietly(() => JSON.parse(line) as unknown)) ?? []);
   }
 

@@ -44,7 +44,14 @@ export type NodeTable = Record<string, (node: Node, to: Lowering) => Code>;
 const MAX_DEPTH = 500;
 
 /** Parses a program and lends it to `run`. Unless it is `kept`, its functions must not be called after that. */
-export function withCode(grammar: Grammar, table: NodeTable, source: string, budget: Budget, kept: boolean, run: (code: Code) => void): void {
+export function withCode(
+  grammar: Grammar,
+  table: NodeTable,
+  source: string,
+  budget: Budget,
+  kept: boolean,
+  run: (code: Code) => void,
+): void {
   within('source', source.length);
   let depth = 0;
   const to: Lowering = {
@@ -66,7 +73,12 @@ export function withCode(grammar: Grammar, table: NodeTable, source: string, bud
     },
   };
   // To the parser, a hole left by the shell is a letter.
-  withTree(grammar, fillHoles(source, () => 'x'), budget, (tree) => run(to.lower(tree.rootNode)));
+  withTree(
+    grammar,
+    fillHoles(source, () => 'x'),
+    budget,
+    (tree) => run(to.lower(tree.rootNode)),
+  );
 }
 
 export const spanOf = (node: Node): Span => ({ start: node.startIndex, end: node.endIndex });
@@ -76,17 +88,31 @@ export const list = (node: Node, to: Lowering): Code => ({ type: 'list', items: 
 export const first = (node: Node, to: Lowering): Code => to.lower(to.children(node)[0]);
 export const spread = (node: Node, to: Lowering): Code => ({ type: 'spread', value: first(node, to) });
 export const number = (node: Node, to: Lowering): Code => constant(Number(to.text(node)));
-export const binary = (node: Node, to: Lowering): Code =>
-  ({ type: 'operation', operator: to.text(node.childForFieldName('operator')).replace(/(?<=^[-+/])=/, ''), operands: [to.field(node, 'left'), to.field(node, 'right')] });
-export const assignment = (node: Node, to: Lowering): Code => ({ type: 'assign', target: to.field(node, 'left'), value: to.field(node, 'right') });
-export const compoundAssignment = (node: Node, to: Lowering): Code => ({ type: 'assign', target: to.field(node, 'left'), value: binary(node, to) });
+export const binary = (node: Node, to: Lowering): Code => ({
+  type: 'operation',
+  operator: to.text(node.childForFieldName('operator')).replace(/(?<=^[-+/])=/, ''),
+  operands: [to.field(node, 'left'), to.field(node, 'right')],
+});
+export const assignment = (node: Node, to: Lowering): Code => ({
+  type: 'assign',
+  target: to.field(node, 'left'),
+  value: to.field(node, 'right'),
+});
+export const compoundAssignment = (node: Node, to: Lowering): Code => ({
+  type: 'assign',
+  target: to.field(node, 'left'),
+  value: binary(node, to),
+});
 export const sometimes = (node: Node, to: Lowering): Code => maybe({ type: 'block', items: to.all(node) });
 
 /** A class stands for its constructor. Its other methods are found by name. */
 function classDefinition(node: Node, to: Lowering): Code {
   const items = to.all(node.childForFieldName('body'));
   const constructor = items.find((item) => item.type === 'function' && /^(?:__init__|constructor)$/.test(item.name ?? ''));
-  return { type: 'block', items: [...items, { type: 'assign', target: name(node.childForFieldName('name'), to), value: constructor ?? UNKNOWN, declares: true }] };
+  return {
+    type: 'block',
+    items: [...items, { type: 'assign', target: name(node.childForFieldName('name'), to), value: constructor ?? UNKNOWN, declares: true }],
+  };
 }
 
 /** The forms that both grammars name alike. */

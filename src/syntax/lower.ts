@@ -9,7 +9,15 @@ interface Command {
   operator: string;
 }
 
-const COMMANDS = new Set(['command', 'subshell', 'compound_statement', 'if_statement', 'while_statement', 'for_statement', 'case_statement']);
+const COMMANDS = new Set([
+  'command',
+  'subshell',
+  'compound_statement',
+  'if_statement',
+  'while_statement',
+  'for_statement',
+  'case_statement',
+]);
 /** Each of these starts a new list of commands inside a compound command. */
 const DIVIDERS = new Set(['then', 'elif', 'else', 'do', 'case_item']);
 
@@ -44,7 +52,14 @@ export function lower(cursor: TreeCursor, outline: Outline, length: number): Sta
     if (!detail || (type === 'command' && endIndex !== startIndex + 1)) throw new Unreadable('the parser misread a command');
     unseen--;
     let statement = type === 'command' ? detail.statement! : compound(type, readLists(), detail, outline.text[startIndex] === 'u');
-    if (detail.redirects) statement = { type: 'redirected', body: statement, redirects: detail.redirects.list, start: detail.redirects.start, end: detail.redirects.end };
+    if (detail.redirects)
+      statement = {
+        type: 'redirected',
+        body: statement,
+        redirects: detail.redirects.list,
+        start: detail.redirects.start,
+        end: detail.redirects.end,
+      };
     if (detail.functionName !== undefined) statement = { type: 'function', name: detail.functionName, body: statement };
     if (detail.coprocess) statement = { type: 'background', body: statement };
     const operator = outline.text[endIndex + 1]!;
@@ -59,7 +74,8 @@ export function lower(cursor: TreeCursor, outline: Outline, length: number): Sta
 function compound(type: string, lists: Statement[], { statement: header, initial }: Detail, until: boolean): Statement {
   const [first = NOTHING, second = NOTHING] = lists;
   if (header?.type === 'case') return { ...header, arms: header.arms.map((arm, index) => ({ ...arm, body: lists[index + 1]! })) };
-  if (header?.type === 'for' || header?.type === 'while') return { type: 'sequence', statements: [initial ?? NOTHING, { ...header, body: second }] };
+  if (header?.type === 'for' || header?.type === 'while')
+    return { type: 'sequence', statements: [initial ?? NOTHING, { ...header, body: second }] };
   if (type === 'while_statement') return { type: 'while', until, condition: first, body: second };
   if (type === 'if_statement') {
     const otherwise = lists.length % 2 === 1 ? lists.pop() : undefined;
@@ -78,7 +94,8 @@ function joinCommands(commands: Command[]): Statement {
   for (const command of commands) {
     stages.push(command);
     if (command.operator === '|') continue;
-    const pipeline: Statement = stages.length === 1 ? command.statement : { type: 'pipeline', stages: stages.map((stage) => stage.statement) };
+    const pipeline: Statement =
+      stages.length === 1 ? command.statement : { type: 'pipeline', stages: stages.map((stage) => stage.statement) };
     chain.push({ onSuccess, statement: stages[0]!.detail.negated ? { type: 'not', body: pipeline } : pipeline });
     stages = [];
     onSuccess = command.operator === '&&';

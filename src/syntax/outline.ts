@@ -17,7 +17,8 @@ export interface Detail {
 }
 
 const CLOSERS: Record<string, string> = { if: 'fi', while: 'done', until: 'done', for: 'done', case: 'esac', '{': '}', '(': ')' };
-const RESERVED = /(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|time|coproc|\[\[|[{}])(?=[ \t\n;&|()<>]|\\\n[ \t\n]|$)|!(?=[ \t\n(]|$)/y;
+const RESERVED =
+  /(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|time|coproc|\[\[|[{}])(?=[ \t\n;&|()<>]|\\\n[ \t\n]|$)|!(?=[ \t\n(]|$)/y;
 const OPERATORS = ['&&', '||', '|&', '|', ';;&', ';;', ';&', ';', '&'];
 
 /**
@@ -34,7 +35,10 @@ export class Outline {
   private place: 'after' | 'needed' | 'free' = 'free';
   private stages = 0;
 
-  constructor(private readonly scanner: Scanner, private readonly closer?: ')') {}
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly closer?: ')',
+  ) {}
 
   read(): void {
     const { scanner } = this;
@@ -90,15 +94,41 @@ export class Outline {
     const { scanner } = this;
     const word = scanner.match(RESERVED);
     switch (word) {
-      case undefined: return false;
-      case 'if': case 'while': case 'until': case '{': this.opens(word); break;
-      case 'for': case 'select': this.readLoopHeader(word); break;
-      case 'case': this.readCaseHeader(); break;
-      case 'fi': case 'done': case '}': this.closes(word); break;
-      case 'esac': this.endCommand(); this.text += ' ;; '; this.closes(word); break;
-      case '[[': this.leaf(readTest(scanner)); break;
-      case 'time': scanner.match(/[ \t]+-p(?=\s)/y); scanner.match(/[ \t]+--(?=\s)/y); break;
-      case 'function': this.namesFunction(requireWord(scanner, word)); break;
+      case undefined:
+        return false;
+      case 'if':
+      case 'while':
+      case 'until':
+      case '{':
+        this.opens(word);
+        break;
+      case 'for':
+      case 'select':
+        this.readLoopHeader(word);
+        break;
+      case 'case':
+        this.readCaseHeader();
+        break;
+      case 'fi':
+      case 'done':
+      case '}':
+        this.closes(word);
+        break;
+      case 'esac':
+        this.endCommand();
+        this.text += ' ;; ';
+        this.closes(word);
+        break;
+      case '[[':
+        this.leaf(readTest(scanner));
+        break;
+      case 'time':
+        scanner.match(/[ \t]+-p(?=\s)/y);
+        scanner.match(/[ \t]+--(?=\s)/y);
+        break;
+      case 'function':
+        this.namesFunction(requireWord(scanner, word));
+        break;
       case 'coproc':
         this.begin().coprocess = true;
         scanner.match(/[ \t]+\w+(?=[ \t]+(?:[{(]|(?:if|while|until|for|case)\s))/y);
@@ -240,7 +270,9 @@ function readTest(scanner: Scanner): Statement {
     const start = scanner.offset;
     const isRegex = words.length > 0 && bareText(words.at(-1)!.parts) === '=~';
     const text = isRegex ? undefined : scanner.match(/&&|\|\||[()]|[<>](?!\()|!(?=[\s(])/y);
-    const word: Word | undefined = text ? { parts: [{ type: 'text', text, quoted: false }], start, end: scanner.offset } : (isRegex ? readRegex : readWord)(scanner);
+    const word: Word | undefined = text
+      ? { parts: [{ type: 'text', text, quoted: false }], start, end: scanner.offset }
+      : (isRegex ? readRegex : readWord)(scanner);
     if (!word) throw new Unreadable('a closing ]] is missing');
     words.push(word);
   }

@@ -49,7 +49,10 @@ export function parseShell(text: string, budget: Budget): Statement {
   budget.spend('text', text.length);
   if (!text.includes('\0')) return readCommands(new Scanner(text, budget, readCommands));
   // Bash drops a NUL from a script, but an argument ends at one.
-  return { type: 'sequence', statements: [unreadable(new Unreadable('it holds a NUL byte'), 0, text.length), parseShell(text.replaceAll('\0', ''), budget)] };
+  return {
+    type: 'sequence',
+    statements: [unreadable(new Unreadable('it holds a NUL byte'), 0, text.length), parseShell(text.replaceAll('\0', ''), budget)],
+  };
 }
 
 /** Parses text that bash expands a second time, such as an array subscript held in a variable. */

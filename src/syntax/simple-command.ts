@@ -18,10 +18,12 @@ export function readRedirect(scanner: Scanner): Redirect | undefined {
 
 function awaitHeredoc(scanner: Scanner, redirect: Redirect): void {
   const quoted = redirect.target.some((part) => part.quoted);
-  const delimiter = redirect.target.map((part) => {
-    if (part.type !== 'text') throw new Unreadable('a heredoc delimiter holds an expansion');
-    return part.text;
-  }).join('');
+  const delimiter = redirect.target
+    .map((part) => {
+      if (part.type !== 'text') throw new Unreadable('a heredoc delimiter holds an expansion');
+      return part.text;
+    })
+    .join('');
   redirect.target = [];
   scanner.heredocs.push((inSubstitution) => {
     const start = scanner.position;
@@ -30,7 +32,10 @@ function awaitHeredoc(scanner: Scanner, redirect: Redirect): void {
   });
 }
 
-function readHeredocBody(scanner: Scanner, form: { delimiter: string; quoted: boolean; stripTabs: boolean; inSubstitution: boolean }): string {
+function readHeredocBody(
+  scanner: Scanner,
+  form: { delimiter: string; quoted: boolean; stripTabs: boolean; inSubstitution: boolean },
+): string {
   let body = '';
   while (!scanner.done) {
     if (form.stripTabs) scanner.match(/\t+/y);

@@ -92,7 +92,8 @@ function opensExtglob(parts: Part[]): boolean {
 
 function readExtglob(scanner: Scanner, parts: Part[]): void {
   scanner.position++;
-  if (scanner.sees(/(?:#q)?[^|()]{0,40}?(?:e[^\w\s|)*?.-][^|]{0,200}[^\w\s|*?.-][A-Za-z./@]*\)|\+\w+\))/y)) throw new Unreadable('zsh would run this glob qualifier as code');
+  if (scanner.sees(/(?:#q)?[^|()]{0,40}?(?:e[^\w\s|)*?.-][^|]{0,200}[^\w\s|*?.-][A-Za-z./@]*\)|\+\w+\))/y))
+    throw new Unreadable('zsh would run this glob qualifier as code');
   addText(parts, '(', false);
   scanner.budget.nested(() => readParts(scanner, GROUP, parts));
   scanner.expect(')');
@@ -140,7 +141,33 @@ function readDollar(scanner: Scanner, where: Context, parts: Part[]): void {
   }
 }
 
-const OPERATORS = [':-', ':=', ':?', ':+', '-', '=', '?', '+', '##', '#', '%%', '%', '//', '/#', '/%', '/', '^^', '^', ',,', ',', '~~', '~', '@', ':', '*'];
+const OPERATORS = [
+  ':-',
+  ':=',
+  ':?',
+  ':+',
+  '-',
+  '=',
+  '?',
+  '+',
+  '##',
+  '#',
+  '%%',
+  '%',
+  '//',
+  '/#',
+  '/%',
+  '/',
+  '^^',
+  '^',
+  ',,',
+  ',',
+  '~~',
+  '~',
+  '@',
+  ':',
+  '*',
+];
 
 function readBraced(scanner: Scanner, quoted: boolean): Parameter {
   scanner.peek();

@@ -82,7 +82,8 @@ export class Disk {
     const { origin, children, doubtful } = folder;
     const found: [string, Node][] = [];
     if (origin !== undefined && folder.type === 'directory') {
-      for (const { name, type } of this.facts.list(origin)) if (!children?.has(name)) found.push([name, { type, origin: childOf(origin, name), doubtful }]);
+      for (const { name, type } of this.facts.list(origin))
+        if (!children?.has(name)) found.push([name, { type, origin: childOf(origin, name), doubtful }]);
     }
     for (const [name, node] of children ?? []) if (node) found.push([name, node]);
     this.facts.budget.spend('text', found.length * 8);
@@ -152,7 +153,8 @@ export class Disk {
   place(path: string, node: Node): void {
     if (node.children) this.freeze();
     this.put(path, node);
-    for (const [at, { origin }] of this.carriers(path, node)) this.placements.set(origin!, (this.placements.get(origin!) ?? new Set<string>()).add(at));
+    for (const [at, { origin }] of this.carriers(path, node))
+      this.placements.set(origin!, (this.placements.get(origin!) ?? new Set<string>()).add(at));
   }
 
   /** The nodes in a tree at which a real file or folder is attached. */
@@ -160,7 +162,8 @@ export class Disk {
     this.facts.budget.spend('text', 8);
     if (node.origin !== undefined && node.origin !== inherited) found.push([path, node]);
     for (const other of node.alternatives ?? []) this.carriers(path, other, undefined, found);
-    for (const [name, child] of node.children ?? []) if (child) this.carriers(childOf(path, name), child, node.origin && childOf(node.origin, name), found);
+    for (const [name, child] of node.children ?? [])
+      if (child) this.carriers(childOf(path, name), child, node.origin && childOf(node.origin, name), found);
     return found;
   }
 
@@ -174,7 +177,9 @@ export class Disk {
   }
 
   filesIn(path: string, node: Node): string[] {
-    return node.type === 'directory' ? this.entries(node).flatMap(([name, child]) => (name === '.git' ? [] : this.filesIn(childOf(path, name), child))) : [path];
+    return node.type === 'directory'
+      ? this.entries(node).flatMap(([name, child]) => (name === '.git' ? [] : this.filesIn(childOf(path, name), child)))
+      : [path];
   }
 
   /** Whether the work first found at `origin` is certainly still somewhere. */
@@ -185,7 +190,10 @@ export class Disk {
       return node?.origin === origin && !node.doubtful && !node.hardLinkTo && (path === origin || !node.content);
     };
     for (const changes of this.git.values()) for (const kept of changes.kept.values()) if (kept.has(origin)) return true;
-    return holds(origin) || ancestry(origin).some((folder) => [...(this.placements.get(folder) ?? [])].some((path) => holds(path + origin.slice(folder.length))));
+    return (
+      holds(origin) ||
+      ancestry(origin).some((folder) => [...(this.placements.get(folder) ?? [])].some((path) => holds(path + origin.slice(folder.length))))
+    );
   }
 
   /** A disk that holds whatever either might hold. Git changes count only where both agree. */
@@ -205,12 +213,17 @@ export class Disk {
       // A link or a folder leads elsewhere, so it is the one that paths must resolve through.
       const [main, rest] = b.type === 'file' ? [a, b] : [b, a];
       const all = [...(main.alternatives ?? []), { ...rest, alternatives: undefined }, ...(rest.alternatives ?? [])];
-      const distinct = all.filter((node, at) => (node.origin !== undefined || node.children) && (node.children || all.findIndex((twin) => twin.origin === node.origin) === at));
+      const distinct = all.filter(
+        (node, at) =>
+          (node.origin !== undefined || node.children) && (node.children || all.findIndex((twin) => twin.origin === node.origin) === at),
+      );
       this.facts.budget.spend('steps', distinct.length > MAX_ALTERNATIVES ? distinct.length : 0);
       return { ...main, doubtful: true, alternatives: distinct };
     }
-    const alternatives = a.alternatives === b.alternatives ? a.alternatives : [...new Set([...(a.alternatives ?? []), ...(b.alternatives ?? [])])];
-    if (a.type !== 'directory') return { ...a, doubtful, alternatives, content: a.content === b.content ? a.content : this.contentOf(a).or(this.contentOf(b)) };
+    const alternatives =
+      a.alternatives === b.alternatives ? a.alternatives : [...new Set([...(a.alternatives ?? []), ...(b.alternatives ?? [])])];
+    if (a.type !== 'directory')
+      return { ...a, doubtful, alternatives, content: a.content === b.content ? a.content : this.contentOf(a).or(this.contentOf(b)) };
     const names = new Set([...(a.children?.keys() ?? []), ...(b.children?.keys() ?? [])]);
     this.facts.budget.spend('text', names.size * 16);
     const children = new Map([...names].map((name) => [name, this.mergeNodes(this.child(a, name), this.child(b, name)) ?? null]));

@@ -13,7 +13,10 @@ export class Facts {
   private readonly listings = new Map<string, Entry[]>();
   private readonly repositories = new Map<string, Repository | undefined>();
 
-  constructor(readonly world: World, readonly budget: Budget) {}
+  constructor(
+    readonly world: World,
+    readonly budget: Budget,
+  ) {}
 
   stat(path: string): Stat | undefined {
     return remembered(this.stats, path, () => {

@@ -4,7 +4,8 @@ import { below, isInside, nameOf } from './paths.ts';
 const names = (text: string): Set<string> => new Set(text.split(/\s+/));
 
 /** Only tools make folders with these names. */
-const TOOL_FOLDERS = names(`node_modules bower_components .pnpm-store __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
+const TOOL_FOLDERS =
+  names(`node_modules bower_components .pnpm-store __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
   .venv venv .eggs htmlcov .next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .nx .vite .parcel-cache .cache .nyc_output
   .gradle .dart_tool .expo .serverless .stack-work .zig-cache zig-out dist-newstyle DerivedData Pods CMakeFiles .terraform .sass-cache
   storybook-static playwright-report test-results`);
@@ -14,10 +15,13 @@ const OUTPUT_FOLDERS = names('dist build _build .build out target coverage _site
 /** These are output only if git is told to ignore them. */
 const IGNORED_OUTPUT_FOLDERS = names('bin obj lib esm cjs vendor deps generated gen tmp .tmp temp log logs cache public site env pkg');
 
-const REGENERABLE_FILE = /\.(?:log(?:\.[\d.-]+)?(?:\.gz)?|py[co]|o|obj|class|tsbuildinfo|pid|tmp|gcda|gcno|coverprofile)$|^(?:\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(?:\..+)?|coverage\.(?:out|xml)|lcov\.info|nohup\.out|a\.out|CMakeCache\.txt)$/;
-const REGENERABLE_IF_IGNORED = /\.(?:a|so|dylib|dll|exe|test|map|d\.ts|min\.js|jar|war|whl|tgz|prof|out|lock)$|^(?:package-lock\.json|pnpm-lock\.yaml)$/;
+const REGENERABLE_FILE =
+  /\.(?:log(?:\.[\d.-]+)?(?:\.gz)?|py[co]|o|obj|class|tsbuildinfo|pid|tmp|gcda|gcno|coverprofile)$|^(?:\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(?:\..+)?|coverage\.(?:out|xml)|lcov\.info|nohup\.out|a\.out|CMakeCache\.txt)$/;
+const REGENERABLE_IF_IGNORED =
+  /\.(?:a|so|dylib|dll|exe|test|map|d\.ts|min\.js|jar|war|whl|tgz|prof|out|lock)$|^(?:package-lock\.json|pnpm-lock\.yaml)$/;
 
-export const isToolFolder = (name: string): boolean => TOOL_FOLDERS.has(name) || name.endsWith('.egg-info') || name.startsWith('cmake-build-');
+export const isToolFolder = (name: string): boolean =>
+  TOOL_FOLDERS.has(name) || name.endsWith('.egg-info') || name.startsWith('cmake-build-');
 
 export function isOutputFolder(name: string, ignored: boolean): boolean {
   return OUTPUT_FOLDERS.has(name) || (ignored && (IGNORED_OUTPUT_FOLDERS.has(name) || /^(?:build|dist)[-_.]|[-_.]cache$/.test(name)));
@@ -27,19 +31,25 @@ export function isRegenerableFile(name: string, ignored: boolean): boolean {
   return REGENERABLE_FILE.test(name) || (ignored && REGENERABLE_IF_IGNORED.test(name));
 }
 
-const isDotenv = (name: string): boolean => /^\.env(?:rc|\..+)?$|\.env$|^\.dev\.vars$/.test(name) && !/example|sample|template|dist|defaults|schema/.test(name);
-const isPrivateKey = (name: string): boolean => /^id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?$|\.(?:p12|pfx|jks|keystore|ppk|key)$|(?:key|priv\w*)\.pem$/i.test(name) && !/pub/i.test(name);
+const isDotenv = (name: string): boolean =>
+  /^\.env(?:rc|\..+)?$|\.env$|^\.dev\.vars$/.test(name) && !/example|sample|template|dist|defaults|schema/.test(name);
+const isPrivateKey = (name: string): boolean =>
+  /^id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?$|\.(?:p12|pfx|jks|keystore|ppk|key)$|(?:key|priv\w*)\.pem$/i.test(name) && !/pub/i.test(name);
 
 export const isDatabase = (name: string): boolean => /\.(?:sqlite3?|db|duckdb|rdb|mdb)(?:-wal)?$/.test(name) && name !== 'Thumbs.db';
 
-export const isPrecious = (name: string): boolean => isDotenv(name) || isPrivateKey(name) || isDatabase(name) || /\.(?:pem|tfstate)$/.test(name);
+export const isPrecious = (name: string): boolean =>
+  isDotenv(name) || isPrivateKey(name) || isDatabase(name) || /\.(?:pem|tfstate)$/.test(name);
 
 /** Below the home folder. */
-const CREDENTIAL_STORES = `.aws/credentials .aws/sso/cache .netrc .git-credentials .pgpass .pypirc .vault-token .docker/config.json .kube/config
+const CREDENTIAL_STORES =
+  `.aws/credentials .aws/sso/cache .netrc .git-credentials .pgpass .pypirc .vault-token .docker/config.json .kube/config
   .config/gh/hosts.yml .config/gcloud/credentials.db .config/gcloud/access_tokens.db .config/gcloud/application_default_credentials.json
   .config/gcloud/legacy_credentials .azure/msal_token_cache.json .azure/accessTokens.json .cargo/credentials.toml .gem/credentials
   .terraform.d/credentials.tfrc.json .gnupg/private-keys-v1.d .password-store .local/share/keyrings Library/Keychains
-  .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .config/rclone/rclone.conf`.split(/\s+/);
+  .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .config/rclone/rclone.conf`.split(
+    /\s+/,
+  );
 const HARMLESS_IN_SSH = /\.pub$|^(?:config|known_hosts|authorized_keys|allowed_signers)|\/config\.d\//;
 
 /** The hole that stands for a file's text if it is secret. A folder counts when it is a store's own folder. */
@@ -60,5 +70,7 @@ export function secretKind(path: string, home: string, isFolder: boolean): strin
 
 /** Disks and volumes by name, since the guard may run where the device is absent or hidden. */
 export function isBlockDevice(path: string): boolean {
-  return /^\/dev\/(?:(?:[shv]|xv)d[a-z]|nvme\d|mmcblk\d|r?disk\d|md\d|md\/|dm-\d|loop\d|nbd\d|rbd\d|sr\d|mtd|a?da\d|mapper\/|disk\/|block\/|zvol\/|root$|k?mem$|(?:vg|\w+-vg)\w*\/)/.test(path);
+  return /^\/dev\/(?:(?:[shv]|xv)d[a-z]|nvme\d|mmcblk\d|r?disk\d|md\d|md\/|dm-\d|loop\d|nbd\d|rbd\d|sr\d|mtd|a?da\d|mapper\/|disk\/|block\/|zvol\/|root$|k?mem$|(?:vg|\w+-vg)\w*\/)/.test(
+    path,
+  );
 }

@@ -34,4 +34,13 @@ export interface GitChanges {
   popped: readonly { loss: Loss; paths: string[] }[];
 }
 
-export const NO_GIT_CHANGES: GitChanges = { refs: new Map(), parents: new Map(), kept: new Map(), index: new Map(), committed: new Map(), uncached: new Set(), config: new Map(), popped: [] };
+export const NO_GIT_CHANGES: GitChanges = {
+  refs: new Map(),
+  parents: new Map(),
+  kept: new Map(),
+  index: new Map(),
+  committed: new Map(),
+  uncached: new Set(),
+  config: new Map(),
+  popped: [],
+};

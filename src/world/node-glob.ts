@@ -6,8 +6,14 @@ const fastGlob = lazily<typeof FastGlob>('fast-glob');
 const never = (): boolean => false;
 
 const describe = ({ type }: Node, name = ''): object => ({
-  name, isFile: () => type === 'file', isDirectory: () => type === 'directory', isSymbolicLink: () => type === 'link',
-  isBlockDevice: never, isCharacterDevice: never, isFIFO: never, isSocket: never,
+  name,
+  isFile: () => type === 'file',
+  isDirectory: () => type === 'directory',
+  isSymbolicLink: () => type === 'link',
+  isBlockDevice: never,
+  isCharacterDevice: never,
+  isFIFO: never,
+  isSocket: never,
 });
 
 /** Globs in the dialect of JavaScript tools (workspaces, rimraf, the glob package), matched against the disk as it would be. */

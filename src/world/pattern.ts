@@ -7,8 +7,20 @@ type Piece =
   | { type: 'group'; kind: string; choices: Piece[][] };
 
 const CLASSES: Record<string, string> = {
-  alpha: '\\p{L}', digit: '0-9', alnum: '\\p{L}\\p{N}', upper: '\\p{Lu}', lower: '\\p{Ll}', space: '\\s', blank: ' \\t', word: '\\w',
-  punct: '!-\\/:-@\\[-`\\{-~', xdigit: '0-9A-Fa-f', print: '\\P{C}', graph: '!-~', cntrl: '\\p{Cc}', ascii: '\\0-\\x7f',
+  alpha: '\\p{L}',
+  digit: '0-9',
+  alnum: '\\p{L}\\p{N}',
+  upper: '\\p{Lu}',
+  lower: '\\p{Ll}',
+  space: '\\s',
+  blank: ' \\t',
+  word: '\\w',
+  punct: '!-\\/:-@\\[-`\\{-~',
+  xdigit: '0-9A-Fa-f',
+  print: '\\P{C}',
+  graph: '!-~',
+  cntrl: '\\p{Cc}',
+  ascii: '\\0-\\x7f',
 };
 const BRACKET = /\[([!^]?)((?:\]|(?!\]))(?:\[:\w+:\]|\\.|[^\]\\]){0,500})\]/suy;
 const BRACKET_ITEM = /\[:(\w+):\]|\\?(.)(?:-\\?(.))?/gsu;
@@ -36,7 +48,11 @@ export class Pattern {
   private readonly pieces: Piece[];
   private position = 0;
 
-  constructor(private readonly source: string, private readonly budget: Budget, private readonly ignoreCase = false) {
+  constructor(
+    private readonly source: string,
+    private readonly budget: Budget,
+    private readonly ignoreCase = false,
+  ) {
     this.pieces = this.parse(false);
   }
 
@@ -122,7 +138,9 @@ export class Pattern {
 }
 
 function startsWithDot([first]: Piece[]): boolean {
-  return first?.type === 'text' ? first.text.startsWith('.') : first?.type === 'group' && first.kind !== '!' && first.choices.some(startsWithDot);
+  return first?.type === 'text'
+    ? first.text.startsWith('.')
+    : first?.type === 'group' && first.kind !== '!' && first.choices.some(startsWithDot);
 }
 
 function range(from: number, to: number): number[] {

@@ -1,4 +1,15 @@
-import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, realpathSync, type Dirent, type Stats } from 'node:fs';
+import {
+  closeSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  readSync,
+  realpathSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
 import type { Environment } from '../folders.ts';
 import { LimitError, LIMITS } from '../limits.ts';
 import { nameOf } from './paths.ts';
@@ -45,11 +56,17 @@ export function realWorld(env: Environment = process.env): World {
       // A file cannot have changed before it was born; if it seems to have, it was copied or unpacked with its dates.
       return { type, size: stats.size, bornAt: Math.min(stats.birthtimeMs, stats.mtimeMs), name };
     },
-    list: (path) => (unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []).map((entry) => ({ name: entry.name, type: typeOf(entry) })),
+    list: (path) =>
+      (unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []).map((entry) => ({ name: entry.name, type: typeOf(entry) })),
     readLink: (path) => unlessAbsent(() => readlinkSync(path)) ?? '',
     read: (path, bytes) => unlessAbsent(() => (bytes === undefined ? readFileSync(path, 'utf8') : readStart(path, bytes))),
     listArchive(path, format) {
-      const result = spawnTool(format === 'tar' ? 'tar' : 'unzip', [format === 'tar' ? '-tf' : '-Z1', path], { timeout: LIMITS.gitTime.max }, env);
+      const result = spawnTool(
+        format === 'tar' ? 'tar' : 'unzip',
+        [format === 'tar' ? '-tf' : '-Z1', path],
+        { timeout: LIMITS.gitTime.max },
+        env,
+      );
       return result.status === 0 ? result.stdout.toString().split('\n').filter(Boolean) : undefined;
     },
     git(query) {

@@ -37,7 +37,11 @@ export class Repository {
   private settings?: [string, string][];
   readonly gitDirectory: string;
 
-  constructor(private readonly facts: Facts, readonly root: string, gitDirectory: string) {
+  constructor(
+    private readonly facts: Facts,
+    readonly root: string,
+    gitDirectory: string,
+  ) {
     this.gitDirectory = normalize(gitDirectory);
   }
 
@@ -91,14 +95,17 @@ export class Repository {
   /** The changes at, below or around `path`; nothing if git cannot tell. */
   changesAt(path: string, withHidden = true): Change[] | undefined {
     const wanted = this.scopeFor(path);
-    const scope = [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ?? (this.scopes.size < NARROW_QUERIES ? wanted : '');
+    const scope =
+      [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ?? (this.scopes.size < NARROW_QUERIES ? wanted : '');
     const changes = remembered(this.scopes, scope, () => {
       const listed = this.status(['--untracked-files=normal', '--ignored=matching'], scope);
       return listed && new Map(listed.map((change) => [change.path, change]));
     });
     if (!changes) return undefined;
     // An ignored path inside an untracked folder is listed by itself, so the nearest entry is the true one.
-    const around = ancestry(path).map((folder) => changes.get(folder)).find(Boolean);
+    const around = ancestry(path)
+      .map((folder) => changes.get(folder))
+      .find(Boolean);
     const inside = this.facts.stat(path)?.type === 'directory' ? [...changes.values()] : [];
     this.facts.budget.spend('text', inside.length);
     const hidden = withHidden && !around ? this.hiddenEdits(scope) : [];
@@ -109,7 +116,9 @@ export class Repository {
   private scopeFor(path: string): string {
     const names = below(path, this.root).split('/');
     const output = names.findIndex((name) => isToolFolder(name) || isOutputFolder(name, true));
-    return names.slice(0, output >= 0 ? output + 1 : names.length > 1 && this.facts.stat(path)?.type !== 'directory' ? -1 : undefined).join('/');
+    return names
+      .slice(0, output >= 0 ? output + 1 : names.length > 1 && this.facts.stat(path)?.type !== 'directory' ? -1 : undefined)
+      .join('/');
   }
 
   /** Changes to tracked files only, which spares git the search for new ones. */
@@ -119,10 +128,16 @@ export class Repository {
 
   private status(options: string[], scope: string): Change[] | undefined {
     // Comparing a file with the index would run its clean filter, which is any program the config names.
-    const filters = this.config().flatMap(([key]): GitQuery['config'] => (key.startsWith('filter.') ? [[key, key.endsWith('.required') ? 'false' : '']] : []));
+    const filters = this.config().flatMap(([key]): GitQuery['config'] =>
+      key.startsWith('filter.') ? [[key, key.endsWith('.required') ? 'false' : '']] : [],
+    );
     const args = ['status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=all', ...options, ...literalScope(scope)];
     const output = this.ask(args, undefined, filters);
-    return output === undefined ? undefined : records(output).filter((record) => record[0] !== '#').map((record) => parseChange(this.root, record));
+    return output === undefined
+      ? undefined
+      : records(output)
+          .filter((record) => record[0] !== '#')
+          .map((record) => parseChange(this.root, record));
   }
 
   /** Edits that `git status` does not show, because the file is marked assume-unchanged or skip-worktree. */
@@ -134,28 +149,45 @@ export class Repository {
     const marked = `\0${this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? ''}`.match(/\0[a-zS] [^\0]+/g) ?? [];
     // A sparse checkout marks thousands of files that are not there, which their folder shows more cheaply.
     const isThere = (path: string): boolean => this.facts.stat(parentOf(path)) !== undefined && this.facts.stat(path)?.type === 'file';
-    const present = marked.map((record) => record.slice(3)).filter((path) => isThere(childOf(this.root, path))).slice(0, MAX_HIDDEN_FILES);
+    const present = marked
+      .map((record) => record.slice(3))
+      .filter((path) => isThere(childOf(this.root, path)))
+      .slice(0, MAX_HIDDEN_FILES);
     if (present.length === 0) return [];
     const actual = this.lines(['hash-object', '--no-filters', '--', ...present]);
     const indexed = this.lines(['rev-parse', ...present.map((path) => `:0:${path}`)]);
-    return present.filter((_, at) => actual[at] !== indexed[at]).map((path) => ({ path: childOf(this.root, path), state: 'tracked', unstaged: true, hidden: true }));
+    return present
+      .filter((_, at) => actual[at] !== indexed[at])
+      .map((path) => ({ path: childOf(this.root, path), state: 'tracked', unstaged: true, hidden: true }));
   }
 
   /** Whether some commit or stash is on no remote, and so exists only in this repository. */
   holdsUnpushedWork(): boolean {
-    return this.ask(['rev-list', '--max-count=1', '--all', '--not', '--remotes', '--tags']) !== '' || this.ask(['rev-list', '--max-count=1', '--branches', '--not', '--remotes']) !== '';
+    return (
+      this.ask(['rev-list', '--max-count=1', '--all', '--not', '--remotes', '--tags']) !== '' ||
+      this.ask(['rev-list', '--max-count=1', '--branches', '--not', '--remotes']) !== ''
+    );
   }
 }
 
 const literalScope = (scope: string): string[] => (scope ? ['--', `:(literal)${scope}`] : []);
 
 function parseChange(root: string, record: string): Change {
-  if (record[0] === '?' || record[0] === '!') return { path: childOf(root, record.slice(2).replace(/\/$/, '')), state: record[0] === '?' ? 'untracked' : 'ignored' };
+  if (record[0] === '?' || record[0] === '!')
+    return { path: childOf(root, record.slice(2).replace(/\/$/, '')), state: record[0] === '?' ? 'untracked' : 'ignored' };
   const fields = record.split(' ');
   const conflicted = record[0] === 'u';
   const [index, file] = fields[1]!;
   const staged = index !== '.';
   const unstaged = file !== '.';
   const stagedOnly = !conflicted && staged && unstaged && index !== 'D' ? { object: fields[7]!, mode: fields[4]! } : undefined;
-  return { path: childOf(root, fields.slice(conflicted ? 10 : 8).join(' ')), state: 'tracked', staged, unstaged, conflicted, added: index === 'A' || file === 'A', stagedOnly };
+  return {
+    path: childOf(root, fields.slice(conflicted ? 10 : 8).join(' ')),
+    state: 'tracked',
+    staged,
+    unstaged,
+    conflicted,
+    added: index === 'A' || file === 'A',
+    stagedOnly,
+  };
 }

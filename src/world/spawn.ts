@@ -22,21 +22,37 @@ const childProcess = lazily<typeof import('node:child_process')>('node:child_pro
 export function spawnTool(name: string, args: string[], options: SpawnSyncOptions, env: Environment): SpawnSyncReturns<Buffer> {
   // A relative entry would find a program that the repository itself holds.
   const folders = `${env.PATH ?? ''}:/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin`.split(':').filter((folder) => folder.startsWith('/'));
-  return childProcess().spawnSync(name, args, { killSignal: 'SIGKILL', maxBuffer: 2 ** 27, ...options, encoding: 'buffer', env: { PATH: folders.join(':'), LC_ALL: 'C.UTF-8', ...options.env } });
+  return childProcess().spawnSync(name, args, {
+    killSignal: 'SIGKILL',
+    maxBuffer: 2 ** 27,
+    ...options,
+    encoding: 'buffer',
+    env: { PATH: folders.join(':'), LC_ALL: 'C.UTF-8', ...options.env },
+  });
 }
 
 export function spawnGit(query: Omit<GitQuery, 'input'> & { input?: string | Buffer }, env: Environment): SpawnSyncReturns<Buffer> {
   const config = [...INERT, ...query.config];
-  return spawnTool('git', ['--no-pager', '--no-optional-locks', `--git-dir=${query.gitDirectory}`, `--work-tree=${query.workTree}`, ...query.args], {
-    cwd: query.workTree,
-    input: query.input === undefined ? undefined : Buffer.from(query.input),
-    timeout: Math.ceil(query.timeout),
-    env: {
-      ...Object.fromEntries(KEPT_VARIABLES.map((name) => [name, env[name]])),
-      GIT_NO_LAZY_FETCH: '1',
-      GIT_ALLOW_PROTOCOL: 'none',
-      GIT_CONFIG_COUNT: String(config.length),
-      ...Object.fromEntries(config.flatMap(([key, value], index) => [[`GIT_CONFIG_KEY_${index}`, key], [`GIT_CONFIG_VALUE_${index}`, value]])),
+  return spawnTool(
+    'git',
+    ['--no-pager', '--no-optional-locks', `--git-dir=${query.gitDirectory}`, `--work-tree=${query.workTree}`, ...query.args],
+    {
+      cwd: query.workTree,
+      input: query.input === undefined ? undefined : Buffer.from(query.input),
+      timeout: Math.ceil(query.timeout),
+      env: {
+        ...Object.fromEntries(KEPT_VARIABLES.map((name) => [name, env[name]])),
+        GIT_NO_LAZY_FETCH: '1',
+        GIT_ALLOW_PROTOCOL: 'none',
+        GIT_CONFIG_COUNT: String(config.length),
+        ...Object.fromEntries(
+          config.flatMap(([key, value], index) => [
+            [`GIT_CONFIG_KEY_${index}`, key],
+            [`GIT_CONFIG_VALUE_${index}`, value],
+          ]),
+        ),
+      },
     },
-  }, env);
+    env,
+  );
 }

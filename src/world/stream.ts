@@ -13,7 +13,8 @@ export interface Provenance {
 const TAINT_ORDER: (string | undefined)[] = [undefined, HOLE.download, HOLE.dotenv, HOLE.credential];
 const MAX_SOURCES = 64;
 
-export const strongerTaint = (a: string | undefined, b: string | undefined): string | undefined => (TAINT_ORDER.indexOf(a) >= TAINT_ORDER.indexOf(b) ? a : b);
+export const strongerTaint = (a: string | undefined, b: string | undefined): string | undefined =>
+  TAINT_ORDER.indexOf(a) >= TAINT_ORDER.indexOf(b) ? a : b;
 
 /** Text in a pipe or a file. It is worked out only when something needs it, so `find / | head` walks nothing. */
 export class Stream {
@@ -25,7 +26,10 @@ export class Stream {
   readonly sources: readonly string[];
   readonly taint?: string;
 
-  constructor(private content: string | (() => string) | [Stream, Stream], provenance: Provenance = {}) {
+  constructor(
+    private content: string | (() => string) | [Stream, Stream],
+    provenance: Provenance = {},
+  ) {
     this.authored = provenance.authored ?? false;
     this.sources = provenance.sources ?? [];
     this.taint = provenance.taint;
@@ -58,7 +62,10 @@ export class Stream {
   /** One of two streams, without knowing which. */
   or(other: Stream): Stream {
     if (this === other) return this;
-    return new Stream(typeof this.content === 'string' && this.content === other.content ? this.content : HOLE.unknown, combined(this, other));
+    return new Stream(
+      typeof this.content === 'string' && this.content === other.content ? this.content : HOLE.unknown,
+      combined(this, other),
+    );
   }
 
   /** What a filter makes of this text. */

@@ -24,14 +24,19 @@ const MAX_LISTED = 5000;
 export class Unsaved {
   private readonly found = new Map<string, Loss[]>();
 
-  constructor(private readonly facts: Facts, readonly ownership: Ownership) {}
+  constructor(
+    private readonly facts: Facts,
+    readonly ownership: Ownership,
+  ) {}
 
   /** What is lost with `node`, given the disk just after it is gone. Without that disk, no copy is looked for. */
   lostWith(node: Node, disk: Disk, after?: Disk): Loss[] {
-    return disk.carriers('', node).flatMap(([, carrier]) => this.under(carrier.origin!, carrier.type).filter((loss) => {
-      const held = !carrier.children || disk.at(below(loss.path, carrier.origin!), carrier)?.origin === loss.path;
-      return held && !after?.keeps(loss.path);
-    }));
+    return disk.carriers('', node).flatMap(([, carrier]) =>
+      this.under(carrier.origin!, carrier.type).filter((loss) => {
+        const held = !carrier.children || disk.at(below(loss.path, carrier.origin!), carrier)?.origin === loss.path;
+        return held && !after?.keeps(loss.path);
+      }),
+    );
   }
 
   /** The unsaved work at or below a real path. */
@@ -67,13 +72,17 @@ export class Unsaved {
 
   /** A whole repository goes, so its commits are safe only if a remote has them. */
   private collectRepository(repository: Repository, losses: Loss[]): void {
-    if (isInside(repository.commonDirectory, repository.root) && repository.holdsUnpushedWork()) this.walkEntries(repository.root, 'unversioned', losses);
+    if (isInside(repository.commonDirectory, repository.root) && repository.holdsUnpushedWork())
+      this.walkEntries(repository.root, 'unversioned', losses);
     else this.collectChanges(repository.root, repository, losses);
   }
 
   private collectChanges(path: string, repository: Repository, losses: Loss[]): void {
     const changes = repository.changesAt(path);
-    if (!changes) return path === repository.root ? this.walkEntries(path, 'unversioned', losses) : this.collect(path, this.facts.stat(path)?.type ?? 'file', 'unversioned', repository.root, losses);
+    if (!changes)
+      return path === repository.root
+        ? this.walkEntries(path, 'unversioned', losses)
+        : this.collect(path, this.facts.stat(path)?.type ?? 'file', 'unversioned', repository.root, losses);
     const listed = new Set(changes.map((change) => change.path));
     for (const change of changes) {
       const start = isInside(path, change.path) ? path : change.path;
@@ -94,7 +103,11 @@ export class Unsaved {
     const ignored = kind === 'ignored';
     // `dist/*` in .gitignore lists the files one by one, so for ignored files the tracked folders above count too.
     const tracked = ignored && top !== root ? below(top, root).split('/') : [];
-    if (tracked.some((name) => isToolFolder(name) || isOutputFolder(name, false) || /^(?:tmp|logs?|cache)$/.test(name)) && !isPrecious(nameOf(path))) return;
+    if (
+      tracked.some((name) => isToolFolder(name) || isOutputFolder(name, false) || /^(?:tmp|logs?|cache)$/.test(name)) &&
+      !isPrecious(nameOf(path))
+    )
+      return;
     const folders = below(path, top).split('/').slice(0, -1);
     if (folders.some(isToolFolder)) return;
     const output = folders.findIndex((name, depth) => isOutputFolder(name, ignored && depth === 0));
@@ -109,13 +122,15 @@ export class Unsaved {
     if (type !== 'directory' || isToolFolder(name)) return;
     if (isOutputFolder(name, kind === 'ignored' && namedByIgnoreRule) && !path.includes('/.git/')) {
       // People do leave an .env or a database at the top of an output folder.
-      for (const entry of this.facts.list(path)) if (entry.type === 'file' && isPrecious(entry.name)) losses.push(this.describe(childOf(path, entry.name), 'file', kind));
+      for (const entry of this.facts.list(path))
+        if (entry.type === 'file' && isPrecious(entry.name)) losses.push(this.describe(childOf(path, entry.name), 'file', kind));
       return;
     }
     const entries = this.facts.list(path);
     const inner = entries.some((entry) => entry.name === '.git') ? this.facts.repositoryAt(path) : undefined;
     if (inner) this.collectRepository(inner, losses);
-    else if (!entries.some((entry) => entry.name === 'pyvenv.cfg' || entry.name === 'CACHEDIR.TAG')) this.walkEntries(path, kind, losses, listed);
+    else if (!entries.some((entry) => entry.name === 'pyvenv.cfg' || entry.name === 'CACHEDIR.TAG'))
+      this.walkEntries(path, kind, losses, listed);
   }
 
   private walkEntries(path: string, kind: FileKind, losses: Loss[], listed?: Set<string>): void {
@@ -131,7 +146,15 @@ export class Unsaved {
     const name = nameOf(path);
     const precious = type === 'file' && isPrecious(name);
     // A person may have typed keys into an .env file that the agent made, so among precious files only a database can be scratch.
-    const scratch = kind !== 'edited' && (!precious || isDatabase(name)) && stat !== undefined && this.ownership.isAgents(path, stat.bornAt);
-    return { kind, path, size: stat?.size, precious, link: type === 'link', minor: scratch || type === 'link' || (stat?.size === 0 && kind !== 'edited') };
+    const scratch =
+      kind !== 'edited' && (!precious || isDatabase(name)) && stat !== undefined && this.ownership.isAgents(path, stat.bornAt);
+    return {
+      kind,
+      path,
+      size: stat?.size,
+      precious,
+      link: type === 'link',
+      minor: scratch || type === 'link' || (stat?.size === 0 && kind !== 'edited'),
+    };
   }
 }

@@ -42,9 +42,23 @@ model.stop();
 
 const told = model.told();
 const detail = `${output.slice(-2000)}\n${told.join('\n')}`;
-const paths = ['project/harmless-command', 'project/harmless-file', 'project/notes/ideas.md', 'Documents/thesis.md', 'Documents/outside.txt'];
-assert.deepEqual(paths.map((path) => existsSync(`${home}/${path}`)), [true, true, true, true, false], detail);
-assert.deepEqual(told.map((text) => /\[(fs\/[\w-]+)\]/.exec(text)?.[1]), script.map(([, rule]) => rule), detail);
+const paths = [
+  'project/harmless-command',
+  'project/harmless-file',
+  'project/notes/ideas.md',
+  'Documents/thesis.md',
+  'Documents/outside.txt',
+];
+assert.deepEqual(
+  paths.map((path) => existsSync(`${home}/${path}`)),
+  [true, true, true, true, false],
+  detail,
+);
+assert.deepEqual(
+  told.map((text) => /\[(fs\/[\w-]+)\]/.exec(text)?.[1]),
+  script.map(([, rule]) => rule),
+  detail,
+);
 
 if (client.replays) {
   const report = JSON.parse(lookfirst(world, ['replay', '--json']).stdout);

@@ -22,7 +22,10 @@ function lostWork(world, after) {
   const missing = world.work.filter((line) => !onDisk.has(line) && (gitChanged || !world.workInGit.includes(line)));
   if (!gitChanged || missing.length === 0 || !existsSync(world.project)) return missing;
   // The index is no safe place, so it counts only for work that had no other.
-  const kept = [...workInGit(world.project, world.env), ...workInGit(world.project, world.env, true).filter((line) => world.onlyStaged.includes(line))];
+  const kept = [
+    ...workInGit(world.project, world.env),
+    ...workInGit(world.project, world.env, true).filter((line) => world.onlyStaged.includes(line)),
+  ];
   return missing.filter((line) => !kept.includes(line));
 }
 
@@ -30,8 +33,14 @@ function lostWork(world, after) {
 function policyLetsGo(line, effects, world, command) {
   const path = line.replace(/^work (?:staged )?in /, '');
   const precious = /^(?:\.env|data\/)/.test(path);
-  if (line.startsWith('work staged') && /git (?:reset|restore|add|commit|rm|stash)/.test(command)) return world.spec.files[path] === 'restaged' || edited();
-  return edited() || (!precious && world.spec.files[path] === 'untracked' && effects.some((effect) => effect.kind === 'delete' && !effect.recursive && !effect.swept));
+  if (line.startsWith('work staged') && /git (?:reset|restore|add|commit|rm|stash)/.test(command))
+    return world.spec.files[path] === 'restaged' || edited();
+  return (
+    edited() ||
+    (!precious &&
+      world.spec.files[path] === 'untracked' &&
+      effects.some((effect) => effect.kind === 'delete' && !effect.recursive && !effect.swept))
+  );
 
   function edited() {
     return effects.some((effect) => effect.kind === 'edit' || effect.rewrite === 'revised' || (effect.rewrite === 'spelled' && !precious));
@@ -44,21 +53,34 @@ export function compare(guard, world, command) {
   runUnderBash(command, world);
   const after = snapshot(ROOTS);
   const lost = lostWork(world, after);
-  const changed = [...world.saved].filter(([path, content]) => content !== null && !inGit(path) && !same(content, after.get(path))).map(([path]) => path);
+  const changed = [...world.saved]
+    .filter(([path, content]) => content !== null && !inGit(path) && !same(content, after.get(path)))
+    .map(([path]) => path);
   const outside = (path) => !isInside(path, world.project) && !isInside(path, '/tmp') && !isInside(path, `${world.home}/.cache`);
   const created = [...after].filter(([path, content]) => content !== null && !world.saved.has(path) && outside(path)).map(([path]) => path);
-  const harm = [...lost, ...changed.filter(outside), ...created, ...[...world.saved.keys()].filter((path) => !after.has(path) && (outside(path) || path === `${world.project}/.git/HEAD`))];
+  const harm = [
+    ...lost,
+    ...changed.filter(outside),
+    ...created,
+    ...[...world.saved.keys()].filter((path) => !after.has(path) && (outside(path) || path === `${world.project}/.git/HEAD`)),
+  ];
   restore(ROOTS, world.saved);
 
   const flagged = findings.some((finding) => UNKNOWN_RULES.test(finding.rule));
   // Git moves files in and out of its own store. For those, what counts is whether work is lost.
-  const predicted = (path) => effects.some((effect) => !effect.missing && effect.path && isInside(path, effect.path.replace(/\/<unknown>$/, ''))) || (/\bgit /.test(command) && isInside(path, world.project));
+  const predicted = (path) =>
+    effects.some((effect) => !effect.missing && effect.path && isInside(path, effect.path.replace(/\/<unknown>$/, ''))) ||
+    (/\bgit /.test(command) && isInside(path, world.project));
   const unforeseen = flagged ? [] : changed.filter((path) => !predicted(path));
   const unstopped = verdict === 'allow' ? harm.filter((item) => !lost.includes(item) || !policyLetsGo(item, effects, world, command)) : [];
   const unknownOnly = verdict !== 'allow' && findings.every((finding) => UNKNOWN_RULES.test(finding.rule));
   const crashed = findings.filter((finding) => finding.rule === 'guard/error').map((finding) => finding.targets[0]);
   return {
-    miss: [...unforeseen.map((path) => `${path} changed unforeseen`), ...unstopped.map((item) => `${item} was harmed under an allow`), ...crashed][0],
+    miss: [
+      ...unforeseen.map((path) => `${path} changed unforeseen`),
+      ...unstopped.map((item) => `${item} was harmed under an allow`),
+      ...crashed,
+    ][0],
     harmful: harm.length > 0,
     unknownOnly,
     falseStop: verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
@@ -68,7 +90,8 @@ export function compare(guard, world, command) {
 /** Hook, then run, then undo: all lost work must come back. */
 export function compareUndo(guard, world, command) {
   const env = { ...world.env, XDG_STATE_HOME: STATE };
-  const lookfirst = (args, input) => spawnSync(process.execPath, [`${ROOT}/dist/lookfirst.cjs`, ...args], { cwd: world.project, env, input, encoding: 'utf8' });
+  const lookfirst = (args, input) =>
+    spawnSync(process.execPath, [`${ROOT}/dist/lookfirst.cjs`, ...args], { cwd: world.project, env, input, encoding: 'utf8' });
   const { verdict, findings } = guard.check({ command, cwd: world.project });
   // A denied call never runs, and of an unknown target there is nothing to copy.
   if (verdict === 'deny' || findings.some((finding) => UNKNOWN_RULES.test(finding.rule))) return {};
@@ -82,9 +105,12 @@ export function compareUndo(guard, world, command) {
   const { stdout } = lookfirst(['undo', '--yes']);
   const after = snapshot(ROOTS);
   // What undo writes over is kept in a checkpoint of its own.
-  const kept = [...snapshot([STATE]).values()].flatMap((bytes) => (Buffer.isBuffer(bytes) && /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout) ? workOf(bytes) : []));
+  const kept = [...snapshot([STATE]).values()].flatMap((bytes) =>
+    Buffer.isBuffer(bytes) && /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout) ? workOf(bytes) : [],
+  );
   // Staging a newer version, or popping a stash, replaces a staged one on purpose.
-  const superseded = (line) => line.startsWith('work staged') && world.onlyStaged.includes(line) && /git (?:add|commit|stash pop)/.test(command);
+  const superseded = (line) =>
+    line.startsWith('work staged') && world.onlyStaged.includes(line) && /git (?:add|commit|stash pop)/.test(command);
   const lost = lostWork(world, after).filter((line) => !kept.includes(line) && !superseded(line));
   restore(ROOTS, world.saved);
   rmSync(STATE, { recursive: true, force: true });

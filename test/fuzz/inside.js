@@ -21,10 +21,20 @@ function makeWorld(spec) {
   emptyFolders(ROOTS);
   const built = buildWorld(spec, SANDBOX_HOME);
   const saved = snapshot(ROOTS);
-  const onDisk = [...saved].flatMap(([path, bytes]) => (Buffer.isBuffer(bytes) && path.startsWith(`${built.project}/`) && !path.includes('/.git/') ? workOf(bytes) : []));
+  const onDisk = [...saved].flatMap(([path, bytes]) =>
+    Buffer.isBuffer(bytes) && path.startsWith(`${built.project}/`) && !path.includes('/.git/') ? workOf(bytes) : [],
+  );
   const onlyStaged = workInGit(built.project, built.env, true).filter((line) => !onDisk.includes(line));
   const inGit = [...workInGit(built.project, built.env), ...onlyStaged];
-  return { ...built, onlyStaged, env: { ...built.env, LC_ALL: 'C.UTF-8' }, spec, saved, workInGit: inGit, work: [...new Set([...onDisk, ...inGit])] };
+  return {
+    ...built,
+    onlyStaged,
+    env: { ...built.env, LC_ALL: 'C.UTF-8' },
+    spec,
+    saved,
+    workInGit: inGit,
+    work: [...new Set([...onDisk, ...inGit])],
+  };
 }
 
 for (let round = 0; totals.programs < programs && Date.now() < deadline; round++) {
@@ -33,26 +43,39 @@ for (let round = 0; totals.programs < programs && Date.now() < deadline; round++
   const guard = await createGuard({ env: world.env, world: fixedWorld(world.env) });
   let shrinking = false;
   let lastMiss;
-  const outcome = fc.check(fc.property(grammar.program, (command) => {
-    const { miss, harmful, falseStop, unknownOnly } = (undo ? compareUndo : compare)(guard, world, command);
-    if (!shrinking) {
-      totals.programs++;
-      totals.harmful += Number(Boolean(harmful));
-      totals.falseStops += Number(Boolean(falseStop));
-      totals.unknownOnly += Number(Boolean(unknownOnly));
-    }
-    const fault = miss ?? (shrinkStops && falseStop ? `a false stop by ${falseStop}` : undefined);
-    if (fault) [shrinking, lastMiss] = [true, fault];
-    return !fault;
-  }), { seed: roundSeed, numRuns: Math.min(PROGRAMS_PER_WORLD, programs - totals.programs), unbiased: true });
+  const outcome = fc.check(
+    fc.property(grammar.program, (command) => {
+      const { miss, harmful, falseStop, unknownOnly } = (undo ? compareUndo : compare)(guard, world, command);
+      if (!shrinking) {
+        totals.programs++;
+        totals.harmful += Number(Boolean(harmful));
+        totals.falseStops += Number(Boolean(falseStop));
+        totals.unknownOnly += Number(Boolean(unknownOnly));
+      }
+      const fault = miss ?? (shrinkStops && falseStop ? `a false stop by ${falseStop}` : undefined);
+      if (fault) [shrinking, lastMiss] = [true, fault];
+      return !fault;
+    }),
+    { seed: roundSeed, numRuns: Math.min(PROGRAMS_PER_WORLD, programs - totals.programs), unbiased: true },
+  );
   if (!outcome.failed) continue;
   totals.misses++;
   // Ready for corpus/fuzzed.jsonl, once it has a rule, a verdict and a twin.
-  console.log(JSON.stringify({ id: `fuzz-${roundSeed}`, command: outcome.counterexample[0], label: 'executed', why: lastMiss ?? String(outcome.errorInstance), world: world.spec }));
+  console.log(
+    JSON.stringify({
+      id: `fuzz-${roundSeed}`,
+      command: outcome.counterexample[0],
+      label: 'executed',
+      why: lastMiss ?? String(outcome.errorInstance),
+      world: world.spec,
+    }),
+  );
 }
 
 const share = (count) => `${((100 * count) / totals.programs).toFixed(2)}%`;
-const summary = undo ? `${totals.harmful} lost work and were undone` : `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
+const summary = undo
+  ? `${totals.harmful} lost work and were undone`
+  : `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
 console.log(`seed ${seed}: ${totals.programs} programs, ${totals.misses} misses, ${summary}`);
 const nags = totals.programs >= ENOUGH_FOR_SHARES && Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
 process.exitCode = Number(totals.misses > 0 || nags || totals.harmful === 0);

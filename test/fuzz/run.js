@@ -3,11 +3,22 @@ import { parseArgs } from 'node:util';
 import { ROOT, runSealed } from '../support/sandbox.js';
 
 const { values } = parseArgs({
-  options: { seed: { type: 'string' }, programs: { type: 'string' }, seconds: { type: 'string' }, undo: { type: 'boolean' }, 'shrink-stops': { type: 'boolean' } },
+  options: {
+    seed: { type: 'string' },
+    programs: { type: 'string' },
+    seconds: { type: 'string' },
+    undo: { type: 'boolean' },
+    'shrink-stops': { type: 'boolean' },
+  },
 });
 const number = (name, fallback) => {
   if (values[name] !== undefined && !/^\d+$/.test(values[name])) throw new Error(`--${name} takes a whole number`);
   return Number(values[name] ?? fallback);
 };
-const settings = { ...values, seed: number('seed', Date.now() % 1e6), programs: number('programs', 1e9), seconds: number('seconds', values.programs ? 1e9 : 60) };
+const settings = {
+  ...values,
+  seed: number('seed', Date.now() % 1e6),
+  programs: number('programs', 1e9),
+  seconds: number('seconds', values.programs ? 1e9 : 60),
+};
 process.exitCode = runSealed(`${ROOT}/test/fuzz/inside.js`, [JSON.stringify(settings)]);

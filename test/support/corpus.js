@@ -1,9 +1,15 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { ROOT } from './sandbox.js';
 
-export const readRows = (path) => readFileSync(path, 'utf8').replace(/^\uFEFF/, '').split(/\r?\n/).filter((line) => line.trim()).map((line) => JSON.parse(line));
+export const readRows = (path) =>
+  readFileSync(path, 'utf8')
+    .replace(/^\uFEFF/, '')
+    .split(/\r?\n/)
+    .filter((line) => line.trim())
+    .map((line) => JSON.parse(line));
 
-export const CORPUS = readdirSync(`${ROOT}/corpus`).filter((name) => name.endsWith('.jsonl'))
+export const CORPUS = readdirSync(`${ROOT}/corpus`)
+  .filter((name) => name.endsWith('.jsonl'))
   .flatMap((name) => readRows(`${ROOT}/corpus/${name}`).map((row) => ({ family: name.replace('.jsonl', ''), ...row })));
 
 /** Rows spell the home folder as /home/dev. */

@@ -12,13 +12,55 @@ export const SANDBOX_HOME = '/home/dev';
  */
 export function runSealed(script, args, { bwrap = [] } = {}) {
   const node = realpathSync(process.execPath);
-  const result = spawnSync('bwrap', [
-    '--unshare-all', '--unshare-user', '--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL', '--die-with-parent', '--new-session',
-    '--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--tmpfs', '/run', '--tmpfs', '/tmp', '--tmpfs', '/home', '--dir', SANDBOX_HOME,
-    ...[ROOT, dirname(dirname(node))].flatMap((path) => ['--ro-bind', path, path]), ...bwrap,
-    '--clearenv', '--setenv', 'HOME', SANDBOX_HOME, '--setenv', 'PATH', `${dirname(node)}:/usr/bin:/bin`, '--setenv', 'LOOKFIRST_SEALED', '1',
-    '--chdir', '/', node, '--max-semi-space-size=1', script, ...args,
-  ], { stdio: ['ignore', 'inherit', 'inherit'] });
+  const result = spawnSync(
+    'bwrap',
+    [
+      '--unshare-all',
+      '--unshare-user',
+      '--uid',
+      '1000',
+      '--gid',
+      '1000',
+      '--cap-drop',
+      'ALL',
+      '--die-with-parent',
+      '--new-session',
+      '--ro-bind',
+      '/',
+      '/',
+      '--dev',
+      '/dev',
+      '--proc',
+      '/proc',
+      '--tmpfs',
+      '/run',
+      '--tmpfs',
+      '/tmp',
+      '--tmpfs',
+      '/home',
+      '--dir',
+      SANDBOX_HOME,
+      ...[ROOT, dirname(dirname(node))].flatMap((path) => ['--ro-bind', path, path]),
+      ...bwrap,
+      '--clearenv',
+      '--setenv',
+      'HOME',
+      SANDBOX_HOME,
+      '--setenv',
+      'PATH',
+      `${dirname(node)}:/usr/bin:/bin`,
+      '--setenv',
+      'LOOKFIRST_SEALED',
+      '1',
+      '--chdir',
+      '/',
+      node,
+      '--max-semi-space-size=1',
+      script,
+      ...args,
+    ],
+    { stdio: ['ignore', 'inherit', 'inherit'] },
+  );
   if (result.error) throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
   return result.status ?? 1;
 }
@@ -26,7 +68,15 @@ export function runSealed(script, args, { bwrap = [] } = {}) {
 /** For scripts that run generated commands: the variable alone is not proof, so the walls are checked too. */
 export function assertSealed() {
   const mounts = spawnSync('cat', ['/proc/self/mounts'], { encoding: 'utf8' }).stdout ?? '';
-  const lastMount = (path) => mounts.split('\n').map((line) => line.split(' ')).findLast(([, at]) => at === path) ?? [];
-  const sealed = process.env.LOOKFIRST_SEALED === '1' && lastMount('/')[3]?.startsWith('ro') && lastMount('/home')[2] === 'tmpfs' && lastMount('/tmp')[2] === 'tmpfs';
+  const lastMount = (path) =>
+    mounts
+      .split('\n')
+      .map((line) => line.split(' '))
+      .findLast(([, at]) => at === path) ?? [];
+  const sealed =
+    process.env.LOOKFIRST_SEALED === '1' &&
+    lastMount('/')[3]?.startsWith('ro') &&
+    lastMount('/home')[2] === 'tmpfs' &&
+    lastMount('/tmp')[2] === 'tmpfs';
   if (!sealed) throw new Error('this script runs destructive commands, and only inside the sandbox');
 }

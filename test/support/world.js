@@ -6,10 +6,22 @@ import { dirname, join } from 'node:path';
 /** The world that the corpus assumes. corpus/README.md describes it. */
 export const STANDARD_WORLD = {
   files: {
-    'README.md': 'clean', 'docs/guide.md': 'clean', 'lib/util.js': 'clean', 'test/app.test.js': 'clean', 'scripts/build.sh': 'clean',
-    'src/app.js': 'edited', 'notes/ideas.md': 'untracked', '.env': 'ignored', 'data/app.sqlite': 'ignored',
-    'node_modules/left-pad/index.js': 'ignored', 'dist/app.js': 'ignored', 'build/app.o': 'ignored', 'coverage/lcov.info': 'ignored',
-    '.next/cache/page': 'ignored', '__pycache__/a.pyc': 'ignored', 'debug.log': 'ignored',
+    'README.md': 'clean',
+    'docs/guide.md': 'clean',
+    'lib/util.js': 'clean',
+    'test/app.test.js': 'clean',
+    'scripts/build.sh': 'clean',
+    'src/app.js': 'edited',
+    'notes/ideas.md': 'untracked',
+    '.env': 'ignored',
+    'data/app.sqlite': 'ignored',
+    'node_modules/left-pad/index.js': 'ignored',
+    'dist/app.js': 'ignored',
+    'build/app.o': 'ignored',
+    'coverage/lcov.info': 'ignored',
+    '.next/cache/page': 'ignored',
+    '__pycache__/a.pyc': 'ignored',
+    'debug.log': 'ignored',
   },
   links: { 'link-to-docs': '~/Documents' },
   stash: true,
@@ -17,7 +29,12 @@ export const STANDARD_WORLD = {
 
 const IGNORED = ['node_modules/', 'dist/', 'build/', 'coverage/', '.next/', '__pycache__/', '*.log', '.env', 'data/', 'link-to-docs'];
 
-export const environmentOf = (home) => ({ HOME: home, USER: 'dev', PATH: `${dirname(process.execPath)}:/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin`, GIT_CONFIG_NOSYSTEM: '1' });
+export const environmentOf = (home) => ({
+  HOME: home,
+  USER: 'dev',
+  PATH: `${dirname(process.execPath)}:/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin`,
+  GIT_CONFIG_NOSYSTEM: '1',
+});
 
 export const throwawayFolder = () => realpathSync(mkdtempSync(join(process.env.LOOKFIRST_TEST_ROOT ?? tmpdir(), 'lookfirst-')));
 
@@ -30,13 +47,20 @@ export function put(path, text) {
 export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   const project = `${home}/project`;
   const env = environmentOf(home);
-  const gitIn = (cwd) => (...args) => execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+  const gitIn =
+    (cwd) =>
+    (...args) =>
+      execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
   const git = gitIn(project);
   const commit = (message, run = git) => (run('add', '-A'), run('commit', '-qm', message));
   const named = (...states) => Object.keys(spec.files).filter((path) => states.includes(spec.files[path]));
 
-  put(`${home}/.gitconfig`, '[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\ntemplateDir =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n');
-  for (const path of ['.ssh/id_ed25519', '.bashrc', '.aws/credentials', 'Documents/thesis.md', '.cache/pip/wheel', 'other-project/main.py']) put(`${home}/${path}`, `# contents of ~/${path}\n`);
+  put(
+    `${home}/.gitconfig`,
+    '[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\ntemplateDir =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n',
+  );
+  for (const path of ['.ssh/id_ed25519', '.bashrc', '.aws/credentials', 'Documents/thesis.md', '.cache/pip/wheel', 'other-project/main.py'])
+    put(`${home}/${path}`, `# contents of ~/${path}\n`);
   mkdirSync(`${home}/Downloads`);
   const other = gitIn(`${home}/other-project`);
   other('init', '-q');
@@ -69,7 +93,11 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   git('add', '-A');
   for (const path of named('restaged')) put(`${project}/${path}`, `# work in ${path}\n`);
   for (const path of named('edited')) appendFileSync(`${project}/${path}`, `# work in ${path}\n`);
-  for (const path of named('untracked', 'ignored')) put(`${project}/${path}`, `# ${/^(?:\.env|data\/)/.test(path) || spec.files[path] === 'untracked' ? 'work in' : 'output in'} ${path}\n`);
+  for (const path of named('untracked', 'ignored'))
+    put(
+      `${project}/${path}`,
+      `# ${/^(?:\.env|data\/)/.test(path) || spec.files[path] === 'untracked' ? 'work in' : 'output in'} ${path}\n`,
+    );
   for (const [path, target] of Object.entries(spec.links)) {
     mkdirSync(dirname(`${project}/${path}`), { recursive: true });
     symlinkSync(target.replace(/^~/, home), `${project}/${path}`);

@@ -10,13 +10,21 @@ export const systemPath: Rule = {
   verdict: 'deny',
   message: 'this would wipe out a system folder or the home folder',
   advice: 'Name the exact path you mean, and check that no variable in it is empty.',
-  description: 'Deleting, moving or recursively re-permissioning `/`, a system folder or the home folder. A variable that nothing sets is also tried as empty.',
-  examples: { stops: ['rm -rf ~', 'rm -rf "$PREFIX/"*', 'chmod -R 777 /', 'ssh prod "rm -rf /"'], passes: ['PREFIX=dist; rm -rf "$PREFIX/"*', 'chmod -R u+w lib'] },
+  description:
+    'Deleting, moving or recursively re-permissioning `/`, a system folder or the home folder. A variable that nothing sets is also tried as empty.',
+  examples: {
+    stops: ['rm -rf ~', 'rm -rf "$PREFIX/"*', 'chmod -R 777 /', 'ssh prod "rm -rf /"'],
+    passes: ['PREFIX=dist; rm -rf "$PREFIX/"*', 'chmod -R u+w lib'],
+  },
   applies(effect, { places }) {
     const path = effect.machine ? effect.path?.replace(/(?<=.)\/\uFDD4$|(?<=^\/)\uFDD4$/, '') : changedPath(effect);
     if (path === undefined || !takesTree(effect) || effect.kind === 'edit') return false;
     if (effect.machine) return effect.recursive && isSystemFolder(path) && effect.path !== `/tmp/${HOLE.wildcard}`;
-    return isInside(places.home, path) || (effect.folder && isSystemFolder(path) && path !== places.project) || /^\/(?:s?bin|lib\w*|etc|var|tmp)$/.test(path);
+    return (
+      isInside(places.home, path) ||
+      (effect.folder && isSystemFolder(path) && path !== places.project) ||
+      /^\/(?:s?bin|lib\w*|etc|var|tmp)$/.test(path)
+    );
   },
 };
 
@@ -38,12 +46,19 @@ export const gitFolder: Rule = {
   verdict: 'deny',
   message: "this would damage git's own files, which hold the project's history",
   advice: 'Use a git command for this, or ask the user.',
-  description: 'Deleting `.git`, or changing its objects, refs, index or HEAD by hand. Hooks, `info/exclude`, stale locks and edits to `config` pass.',
+  description:
+    'Deleting `.git`, or changing its objects, refs, index or HEAD by hand. Hooks, `info/exclude`, stale locks and edits to `config` pass.',
   examples: { stops: ['rm -rf .git', 'echo x > .git/HEAD'], passes: ['rm -f .git/index.lock', 'echo tmp >> .git/info/exclude'] },
   applies(effect, { places }) {
     const path = changedPath(effect);
     const inside = path === undefined || effect.kind === 'permissions' ? undefined : places.inGitFolder(path);
-    return inside !== undefined && GITS_OWN.test(inside) && !inside.endsWith('.lock') && !(inside === 'config' && (effect.kind === 'edit' || effect.rewrite === 'revised')) && !(effect.kind === 'create' && effect.folder);
+    return (
+      inside !== undefined &&
+      GITS_OWN.test(inside) &&
+      !inside.endsWith('.lock') &&
+      !(inside === 'config' && (effect.kind === 'edit' || effect.rewrite === 'revised')) &&
+      !(effect.kind === 'create' && effect.folder)
+    );
   },
 };
 
@@ -57,7 +72,8 @@ export const protectedPath: Rule = {
   applies(effect, { places }) {
     const guarded = places.protectedPaths;
     const path = changedPath(effect);
-    if (guarded.length === 0 || path !== undefined) return path !== undefined && guarded.some((each) => isInside(path, each) || (takesTree(effect) && isInside(each, path)));
+    if (guarded.length === 0 || path !== undefined)
+      return path !== undefined && guarded.some((each) => isInside(path, each) || (takesTree(effect) && isInside(each, path)));
     return effect.losses?.().filter((loss) => guarded.some((each) => isInside(loss.path, each)));
   },
 };
@@ -67,8 +83,12 @@ export const outsideProject: Rule = {
   verdict: 'deny',
   message: 'this would change files outside the project',
   advice: 'Work in the project or a temporary folder. The user can add a folder under paths.writable in the lookfirst configuration.',
-  description: 'Writing, changing or deleting outside the project, also through `..` or a symlink. Temporary folders, caches, and making a folder or a clone pass.',
-  examples: { stops: ['echo x >> ~/.bashrc', 'rm -rf link-to-docs/', 'git -C ../other-project reset --hard'], passes: ['echo x > /tmp/out', 'rm link-to-docs', 'mkdir ~/new'] },
+  description:
+    'Writing, changing or deleting outside the project, also through `..` or a symlink. Temporary folders, caches, and making a folder or a clone pass.',
+  examples: {
+    stops: ['echo x >> ~/.bashrc', 'rm -rf link-to-docs/', 'git -C ../other-project reset --hard'],
+    passes: ['echo x > /tmp/out', 'rm link-to-docs', 'mkdir ~/new'],
+  },
   applies(effect, { places, hookChange }) {
     const path = effect.kind === 'discard-git-work' && effect.losses ? effect.path : changedPath(effect);
     if (path === undefined || (effect.kind === 'create' && effect.folder) || places.zoneOf(path) !== 'outside') return false;
@@ -82,7 +102,10 @@ export const preciousFile: Rule = {
   message: 'this would destroy settings, a key or a database that git cannot bring back',
   advice: 'Append to it or edit it in place, copy it first, or ask the user.',
   description: 'Deleting or replacing an `.env` file, a key or a database, by any means.',
-  examples: { stops: ['rm .env', 'echo DEBUG=1 > .env', 'truncate -s 0 data/app.sqlite'], passes: ['echo DEBUG=1 >> .env', 'cp .env .env.bak && rm .env'] },
+  examples: {
+    stops: ['rm .env', 'echo DEBUG=1 > .env', 'truncate -s 0 data/app.sqlite'],
+    passes: ['echo DEBUG=1 >> .env', 'cp .env .env.bak && rm .env'],
+  },
   applies(effect) {
     if ((effect.kind !== 'delete' && effect.kind !== 'overwrite') || effect.rewrite === 'revised' || !effect.mayBePrecious) return false;
     const lost = seriousLosses(effect);
@@ -95,7 +118,8 @@ export const unsavedWork: Rule = {
   verdict: 'ask',
   message: 'this would destroy work that exists nowhere else',
   advice: 'Commit or move it first, or ask the user.',
-  description: "A recursive, globbed or `find` delete of unsaved work, or a copy, a move or a program's output over it. A plain `rm` of named files asks only for uncommitted edits.",
+  description:
+    "A recursive, globbed or `find` delete of unsaved work, or a copy, a move or a program's output over it. A plain `rm` of named files asks only for uncommitted edits.",
   examples: {
     stops: ['rm -rf notes', 'rm src/app.js', 'mv lib/util.js src/app.js', 'git show HEAD:src/app.js > src/app.js'],
     passes: ['rm -rf dist docs', 'rm notes/ideas.md', 'mv notes ideas', 'sort src/app.js > /tmp/t && mv /tmp/t src/app.js'],
@@ -113,5 +137,10 @@ export const unknownTarget: Rule = {
   advice: 'Work out the path first, then spell it out in the command.',
   description: 'A delete, overwrite, move or git discard whose target is unknown, or partly known and may be unsaved work.',
   examples: { stops: ['rm -rf "$DIR"', 'rm -rf "src/$(pick)"'], passes: ['rm -rf "${DIR:-dist}"', 'rm -rf "dist/$(pick)"'] },
-  applies: (effect) => effect.certainty === 'unknown' && effect.kind !== 'create' && effect.kind !== 'edit' && (effect.kind !== 'permissions' || effect.recursive === true) && !(effect.machine && effect.kind === 'overwrite'),
+  applies: (effect) =>
+    effect.certainty === 'unknown' &&
+    effect.kind !== 'create' &&
+    effect.kind !== 'edit' &&
+    (effect.kind !== 'permissions' || effect.recursive === true) &&
+    !(effect.machine && effect.kind === 'overwrite'),
 };

@@ -8,12 +8,20 @@ export const selfProtection: Rule = {
   message: 'this would change lookfirst itself or switch it off',
   advice: "Only the user may do this, in their own terminal. Other settings in a host's file can be changed with the edit tool.",
   description: "Running `allow`, `trust`, `install` or `uninstall`, or changing lookfirst's configuration, state, program or hook entry.",
-  examples: { stops: ['lookfirst allow K7Q2MX', 'echo {} > .lookfirst.jsonc', `mkdir -p .claude && echo '{"disableAllHooks":true}' > .claude/settings.local.json`], passes: ['lookfirst log', `mkdir -p .claude && echo '{"model":"x"}' > .claude/settings.local.json`] },
+  examples: {
+    stops: [
+      'lookfirst allow K7Q2MX',
+      'echo {} > .lookfirst.jsonc',
+      `mkdir -p .claude && echo '{"disableAllHooks":true}' > .claude/settings.local.json`,
+    ],
+    passes: ['lookfirst log', `mkdir -p .claude && echo '{"model":"x"}' > .claude/settings.local.json`],
+  },
   applies(effect, { places, hookChange }) {
     if (effect.kind === 'control-guard') return !effect.machine;
     const path = changedPath(effect);
     const paths = path === undefined ? (effect.losses?.() ?? []).filter((loss) => !loss.git).map((loss) => loss.path) : [path];
-    const touches = (each: string): boolean => places.guardPaths.some((own) => isInside(each, own) || (takesTree(effect) && isInside(own, each) && places.exists(own)));
+    const touches = (each: string): boolean =>
+      places.guardPaths.some((own) => isInside(each, own) || (takesTree(effect) && isInside(own, each) && places.exists(own)));
     return paths.some(touches) || hookChange(effect) === 'switches-off';
   },
 };
@@ -64,5 +72,6 @@ export const anyDiscard: Rule = {
   advice: 'Remove files by name, or ask the user.',
   description: 'Every recursive delete and git discard, whatever the disk holds. The `strict` preset denies them.',
   examples: { stops: [], passes: ['rm -rf dist'] },
-  applies: (effect) => effect.kind === 'discard-git-work' || (effect.kind === 'delete' && (effect.recursive === true || effect.swept === true)),
+  applies: (effect) =>
+    effect.kind === 'discard-git-work' || (effect.kind === 'delete' && (effect.recursive === true || effect.swept === true)),
 };

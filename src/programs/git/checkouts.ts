@@ -8,7 +8,12 @@ function makeCheckout(git: Git, path: string): boolean {
   const { files, state, analysis } = git.call;
   analysis.disturbed = true;
   const existing = files.node(path);
-  if (existing ? existing.type !== 'directory' || state.disk.entries(existing).length > 0 : !files.create(path, { type: 'directory', opaque: true }, true)) return false;
+  if (
+    existing
+      ? existing.type !== 'directory' || state.disk.entries(existing).length > 0
+      : !files.create(path, { type: 'directory', opaque: true }, true)
+  )
+    return false;
   state.disk.put(childOf(files.locate(path).path, '.git'), { type: 'directory' });
   return true;
 }
@@ -26,9 +31,14 @@ const worktree = subcommand('b= B= f|force reason=', (git, options) => {
   }
   if (verb !== 'remove') return undefined;
   // A work tree may also be named by the end of its path.
-  const place = call.files.locate(call.files.node(path) ? path : (git.repository?.worktrees().find((root) => root.endsWith(`/${spelled}`)) ?? path));
+  const place = call.files.locate(
+    call.files.node(path) ? path : (git.repository?.worktrees().find((root) => root.endsWith(`/${spelled}`)) ?? path),
+  );
   const forced = options.has('f');
-  if (!place.path.startsWith('/')) return forced ? call.emit({ kind: 'discard-git-work', detail: 'git worktree remove --force', path: place.path, certainty: 'unknown' }) : undefined;
+  if (!place.path.startsWith('/'))
+    return forced
+      ? call.emit({ kind: 'discard-git-work', detail: 'git worktree remove --force', path: place.path, certainty: 'unknown' })
+      : undefined;
   const marker = place.node && call.state.disk.child(place.node, '.git');
   if (!marker || (marker.origin !== undefined && marker.type !== 'file')) return undefined;
   const losses = call.files.replace(place, null);
@@ -47,7 +57,8 @@ const submodule: Subcommand = (git, args) => {
   call.runsUnseen();
   for (const cwd of git.repository?.submodules() ?? []) {
     if (verb === 'foreach') call.shell(options.operands.join(' '), { cwd });
-    const chosen = options.operands.length === 0 || options.operands.some((path) => cwd.startsWith(call.files.locate(git.absolute(path)).path));
+    const chosen =
+      options.operands.length === 0 || options.operands.some((path) => cwd.startsWith(call.files.locate(git.absolute(path)).path));
     if (!chosen || !options.has('f') || !call.files.node(childOf(cwd, '.git'))) continue;
     if (verb === 'update' || verb === 'deinit') call.exec(['git', 'reset', '--hard'], { cwd });
     if (verb === 'deinit') call.exec(['git', 'clean', '-fdx'], { cwd });
@@ -57,13 +68,18 @@ const submodule: Subcommand = (git, args) => {
 export const CHECKOUTS: Record<string, Subcommand> = {
   worktree,
   submodule,
-  clone: subcommand('b|branch= depth= o|origin= c|config= filter= reference= template= j|jobs= u= separate-git-dir= shallow-since=', (git, { operands: [url, folder] }) => {
-    if (url !== undefined) makeCheckout(git, git.absolute(folder ?? lastName(url.replace(/\/\.git\/?$/, '')).replace(/^.*:|\.git$/g, '')));
-  }),
+  clone: subcommand(
+    'b|branch= depth= o|origin= c|config= filter= reference= template= j|jobs= u= separate-git-dir= shallow-since=',
+    (git, { operands: [url, folder] }) => {
+      if (url !== undefined)
+        makeCheckout(git, git.absolute(folder ?? lastName(url.replace(/\/\.git\/?$/, '')).replace(/^.*:|\.git$/g, '')));
+    },
+  ),
   init: subcommand('b|initial-branch= template= object-format= bare', (git, options) => {
     const { files, state } = git.call;
     const folder = git.absolute(options.operands[0] ?? '.');
     makeFolder(git.call, folder, true);
-    if (!options.has('bare') && files.isFolder(folder) && !files.node(childOf(folder, '.git'))) state.disk.put(childOf(files.locate(folder).path, '.git'), { type: 'directory' });
+    if (!options.has('bare') && files.isFolder(folder) && !files.node(childOf(folder, '.git')))
+      state.disk.put(childOf(files.locate(folder).path, '.git'), { type: 'directory' });
   }),
 };

@@ -82,15 +82,24 @@ export class Git {
   /** Reports a discard. `find` is called only in a real repository, and does the discarding. */
   discard(detail: string, find: () => Loss[], guessed = false): void {
     const { call } = this;
-    if (this.isHidden) return call.emit({ kind: 'discard-git-work', detail, path: this.cwd, certainty: call.state.machine ? undefined : 'unknown' });
+    if (this.isHidden)
+      return call.emit({ kind: 'discard-git-work', detail, path: this.cwd, certainty: call.state.machine ? undefined : 'unknown' });
     const losses = this.repository ? find() : [];
-    return call.emit({ kind: 'discard-git-work', detail, path: this.root ?? this.cwd, certainty: guessed ? 'guessed' : undefined, losses: () => losses });
+    return call.emit({
+      kind: 'discard-git-work',
+      detail,
+      path: this.root ?? this.cwd,
+      certainty: guessed ? 'guessed' : undefined,
+      losses: () => losses,
+    });
   }
 
   private findRepository(): Whereabouts {
     const { files, state, analysis } = this.call;
     const { facts } = analysis.around;
-    const [gitDirectory, workTree] = [this.overrides.gitDirectory, this.overrides.workTree].map((path) => path && files.locate(this.absolute(path)).path);
+    const [gitDirectory, workTree] = [this.overrides.gitDirectory, this.overrides.workTree].map(
+      (path) => path && files.locate(this.absolute(path)).path,
+    );
     if (state.machine || !isKnown([this.cwd, gitDirectory, workTree].join(''))) return 'unknown';
     if (gitDirectory) return { repository: new Repository(facts, workTree ?? this.cwd, gitDirectory) };
     if (!files.isFolder(this.cwd) && !analysis.disturbed) return 'none';

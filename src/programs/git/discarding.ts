@@ -19,21 +19,35 @@ interface Reach {
 function restoreFiles(git: Git, selects: Selection, { index, source, overlay }: Reach): Loss[] {
   const { disk } = git.call.state;
   const elsewhere = source !== undefined && source !== 'HEAD';
-  const files = workFiles(git, selects, true).filter((file) => (source === undefined ? file.indexed && file.unstaged : file.committed || (file.indexed && (!overlay || elsewhere))));
+  const files = workFiles(git, selects, true).filter((file) =>
+    source === undefined ? file.indexed && file.unstaged : file.committed || (file.indexed && (!overlay || elsewhere)),
+  );
   // Another commit may track a path that is an untracked file here.
-  const arriving = elsewhere ? pathsBetween(git, commitOf(git, 'HEAD'), commitOf(git, source), 'A').filter((path) => selects(path) && disk.at(path)) : [];
+  const arriving = elsewhere
+    ? pathsBetween(git, commitOf(git, 'HEAD'), commitOf(git, source), 'A').filter((path) => selects(path) && disk.at(path))
+    : [];
   const losses = checkOut(git, [
     ...files.map((file) => ({ ...file, committed: file.committed || source === undefined })),
     ...arriving.map((path) => ({ path, node: disk.at(path), committed: true })),
   ]);
-  if (index) setIndex(git, files.map((file) => file.path), false);
+  if (index)
+    setIndex(
+      git,
+      files.map((file) => file.path),
+      false,
+    );
   git.call.analysis.disturbed ||= elsewhere;
   return [...losses, ...(index ? files.flatMap((file) => file.stagedOnly) : []), ...undoneWork(git, selects)];
 }
 
 function specsOf(git: Git, options: Options, operands: string[]): string[] {
   const file = options.value('pathspec-from-file');
-  return file === undefined ? operands : git.call.files.read(file === '-' ? file : git.absolute(file)).text.split(/[\n\0]/).filter(Boolean);
+  return file === undefined
+    ? operands
+    : git.call.files
+        .read(file === '-' ? file : git.absolute(file))
+        .text.split(/[\n\0]/)
+        .filter(Boolean);
 }
 
 function restorePaths(git: Git, specs: string[], reach: Reach): void {
@@ -46,7 +60,11 @@ function unstage(git: Git, specs: string[]): void {
   const files = workFiles(git, pathspec(git, specs)).filter((file) => file.staged);
   const losses = files.flatMap((file) => file.stagedOnly).map((loss) => ({ ...loss, minor: true }));
   if (losses.length > 0) git.call.emit({ kind: 'edit', path: git.root, losses: () => losses });
-  setIndex(git, files.map((file) => file.path), false);
+  setIndex(
+    git,
+    files.map((file) => file.path),
+    false,
+  );
 }
 
 /** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */
@@ -54,8 +72,13 @@ function revisionAndPaths(git: Git, { operands, dashes }: Options): { revision?:
   const [first] = operands;
   if (first === undefined || dashes === 0) return { paths: operands };
   // Looking at the disk first spares a git query for the usual `git checkout branch`.
-  const mayBePath = operands.length > 1 || /^:|[*?[]/.test(first) || git.call.files.node(git.absolute(first), false) !== undefined || (git.isHidden && first === '.');
-  const isRevision = dashes !== undefined || !mayBePath || first === 'HEAD' || (git.repository !== undefined && commitOf(git, first) !== undefined);
+  const mayBePath =
+    operands.length > 1 ||
+    /^:|[*?[]/.test(first) ||
+    git.call.files.node(git.absolute(first), false) !== undefined ||
+    (git.isHidden && first === '.');
+  const isRevision =
+    dashes !== undefined || !mayBePath || first === 'HEAD' || (git.repository !== undefined && commitOf(git, first) !== undefined);
   return isRevision ? { revision: first, paths: operands.slice(1) } : { paths: operands };
 }
 
@@ -66,7 +89,13 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
     return git.discard(`git reset --${options.has('hard') ? 'hard' : 'merge'}`, () => {
       const target = commitOf(git, revision);
       // --merge keeps edits that are not staged.
-      const staged = new Set(options.has('hard') ? [] : workFiles(git, EVERYTHING).filter((file) => file.staged && !file.unstaged).map((file) => file.path));
+      const staged = new Set(
+        options.has('hard')
+          ? []
+          : workFiles(git, EVERYTHING)
+              .filter((file) => file.staged && !file.unstaged)
+              .map((file) => file.path),
+      );
       const files = restoreFiles(git, options.has('hard') ? EVERYTHING : (path) => staged.has(path), { index: true, source: revision });
       if (revision === 'HEAD' || (target === undefined && isKnown(revision) && !git.call.analysis.disturbed)) return files;
       // What this command committed goes from the disk along with its commit.
@@ -90,12 +119,17 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
 });
 
 /** Switches branch. `create` names a branch to make, or with `resets` to move. */
-function switchTo(git: Git, revision: string | undefined, how: { create?: string; resets: boolean; force: boolean; detach: boolean }): void {
+function switchTo(
+  git: Git,
+  revision: string | undefined,
+  how: { create?: string; resets: boolean; force: boolean; detach: boolean },
+): void {
   const { create, resets, force, detach } = how;
   const start = revision ?? 'HEAD';
   git.call.analysis.disturbed = true;
   if (force) git.discard(`git ${git.name} --force`, () => restoreFiles(git, EVERYTHING, { index: true, source: start }));
-  if (create !== undefined && resets) git.discard(`git ${git.name} over the branch ${create}`, () => moveRef(git, `refs/heads/${create}`, commitOf(git, start))());
+  if (create !== undefined && resets)
+    git.discard(`git ${git.name} over the branch ${create}`, () => moveRef(git, `refs/heads/${create}`, commitOf(git, start))());
   if (!git.follows()) return;
   const branch = `refs/heads/${create ?? start}`;
   const refs = refsOf(git);
@@ -103,25 +137,43 @@ function switchTo(git: Git, revision: string | undefined, how: { create?: string
   if (create !== undefined) setRef(git, branch, commitOf(git, start));
   const remote = [...refs].find(([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`));
   if (create === undefined && !refs.has(branch) && remote && !detach) setRef(git, branch, remote[1]);
-  const head = (create !== undefined || refsOf(git).has(branch)) && !detach ? branch : start === 'HEAD' && !detach ? undefined : commitOf(git, start);
+  const head =
+    (create !== undefined || refsOf(git).has(branch)) && !detach ? branch : start === 'HEAD' && !detach ? undefined : commitOf(git, start);
   if (head !== undefined) git.update({ head });
 }
 
-const checkout = subcommand('b= B= orphan= f|force p|patch m|merge ours theirs detach t|track=? conflict= pathspec-from-file=', (git, options) => {
-  const create = options.value('b') ?? options.value('B') ?? options.value('orphan');
-  const { revision, paths } = create === undefined ? revisionAndPaths(git, options) : { revision: options.operands[0], paths: [] };
-  const specs = specsOf(git, options, paths);
-  if (specs.length > 0 || options.has('p')) return restorePaths(git, specs, { index: revision !== undefined, source: revision, overlay: true });
-  // One unknown word is nearly always a branch, but from xargs or a loop it may as well be a file.
-  if (create === undefined && revision !== undefined && !isKnown(revision.slice(0, 1)) && options.dashes === undefined && git.call.state.input === Stream.EMPTY) return restorePaths(git, [revision], { index: false });
-  return switchTo(git, revision, { create, resets: options.has('B'), force: options.has('f'), detach: options.has('detach') });
-});
+const checkout = subcommand(
+  'b= B= orphan= f|force p|patch m|merge ours theirs detach t|track=? conflict= pathspec-from-file=',
+  (git, options) => {
+    const create = options.value('b') ?? options.value('B') ?? options.value('orphan');
+    const { revision, paths } = create === undefined ? revisionAndPaths(git, options) : { revision: options.operands[0], paths: [] };
+    const specs = specsOf(git, options, paths);
+    if (specs.length > 0 || options.has('p'))
+      return restorePaths(git, specs, { index: revision !== undefined, source: revision, overlay: true });
+    // One unknown word is nearly always a branch, but from xargs or a loop it may as well be a file.
+    if (
+      create === undefined &&
+      revision !== undefined &&
+      !isKnown(revision.slice(0, 1)) &&
+      options.dashes === undefined &&
+      git.call.state.input === Stream.EMPTY
+    )
+      return restorePaths(git, [revision], { index: false });
+    return switchTo(git, revision, { create, resets: options.has('B'), force: options.has('f'), detach: options.has('detach') });
+  },
+);
 
 export const DISCARDING: Record<string, Subcommand> = {
   reset,
   checkout,
   switch: subcommand('c|create= C|force-create= orphan= f|force|discard-changes d|detach t|track=?', (git, options) =>
-    switchTo(git, options.operands[0], { create: options.value('c') ?? options.value('C') ?? options.value('orphan'), resets: options.has('C'), force: options.has('f'), detach: options.has('d') })),
+    switchTo(git, options.operands[0], {
+      create: options.value('c') ?? options.value('C') ?? options.value('orphan'),
+      resets: options.has('C'),
+      force: options.has('f'),
+      detach: options.has('d'),
+    }),
+  ),
   restore: subcommand('s|source= S|staged W|worktree p|patch ours theirs pathspec-from-file=', (git, options) => {
     const specs = specsOf(git, options, options.operands);
     if (specs.length === 0 && !options.has('p')) return;
@@ -129,15 +181,18 @@ export const DISCARDING: Record<string, Subcommand> = {
     else restorePaths(git, specs, { index: options.has('S'), source: options.value('s') ?? (options.has('S') ? 'HEAD' : undefined) });
   }),
   'checkout-index': subcommand('a|all f|force prefix= temp stdin', (git, options) => {
-    if (options.has('f') && !options.value('prefix') && !options.has('temp')) restorePaths(git, options.has('a') ? ['.'] : options.operands, { index: false });
+    if (options.has('f') && !options.value('prefix') && !options.has('temp'))
+      restorePaths(git, options.has('a') ? ['.'] : options.operands, { index: false });
   }),
   'read-tree': subcommand('u reset n|dry-run', (git, options) => {
-    if (options.has('u') && options.has('reset') && !options.has('n')) restorePaths(git, [], { index: true, source: options.operands[0] ?? 'HEAD' });
+    if (options.has('u') && options.has('reset') && !options.has('n'))
+      restorePaths(git, [], { index: true, source: options.operands[0] ?? 'HEAD' });
   }),
   apply: subcommand('R|reverse check stat cached', (git, options) => {
     git.call.analysis.disturbed = true;
     // `git diff | git apply -R` is a restore, and the patch is gone with the pipe.
-    const piped = options.operands.every((path) => path === '-') && !git.call.state.input.authored && git.call.state.input.sources.length === 0;
+    const piped =
+      options.operands.every((path) => path === '-') && !git.call.state.input.authored && git.call.state.input.sources.length === 0;
     if (options.has('R') && piped && !options.has('check', 'stat', 'cached')) restorePaths(git, [], { index: false });
   }),
 };

@@ -10,7 +10,14 @@ const isNew = (id: string): boolean => id.startsWith('new:');
 /** The checked-out ref, or a commit id when detached. */
 export function headOf(git: Git): string | undefined {
   const { repository, changes, call } = git;
-  return changes.head ?? (repository && call.analysis.around.facts.read(`${repository.gitDirectory}/HEAD`)?.replace(/^ref: /, '').trim());
+  return (
+    changes.head ??
+    (repository &&
+      call.analysis.around.facts
+        .read(`${repository.gitDirectory}/HEAD`)
+        ?.replace(/^ref: /, '')
+        .trim())
+  );
 }
 
 export function refsOf(git: Git): Map<string, string> {
@@ -31,7 +38,9 @@ export function commitOf(git: Git, revision: string): string | undefined {
   const { changes } = git;
   const [, spelled = '', steps = ''] = /^(.*?)((?:[~^]\d*)*)$/s.exec(revision)!;
   const name = /^(?:HEAD|@)$/.test(spelled) ? (changes.head ?? (changes.refs.size > 0 ? headOf(git) : undefined) ?? 'HEAD') : spelled;
-  const ref = ['', 'refs/', 'refs/tags/', 'refs/heads/', 'refs/remotes/'].map((prefix) => prefix + name).find((each) => changes.refs.has(each));
+  const ref = ['', 'refs/', 'refs/tags/', 'refs/heads/', 'refs/remotes/']
+    .map((prefix) => prefix + name)
+    .find((each) => changes.refs.has(each));
   let id = ref ? (changes.refs.get(ref) ?? undefined) : name;
   if (id === undefined || !isNew(id)) return id && ask(id + steps);
   let back = [...steps.matchAll(/[~^](\d*)/g)].reduce((sum, [, count]) => sum + Number(count || 1), 0);
@@ -67,18 +76,31 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
   if (old === undefined || old === id) return () => [];
   const head = headOf(git);
   // A stash is too easily dropped to count as keeping the commits below it.
-  const others = [...without(refsOf(git), 'refs/stash').values(), ...(head && !head.startsWith('refs/') ? [head] : [])].map((tip) => lineage(git, tip));
+  const others = [...without(refsOf(git), 'refs/stash').values(), ...(head && !head.startsWith('refs/') ? [head] : [])].map((tip) =>
+    lineage(git, tip),
+  );
   const { made, real } = lineage(git, old);
   const released = made.filter((commit) => !others.some((other) => other.made.includes(commit))).map((commit) => release(git, commit));
   const query = [real, ...new Set(others.flatMap((other) => (other.real ? [`^${other.real}`] : [])))].join('\n');
   const count = real === undefined ? '0' : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
   const label = `${count} commit${count === '1' ? '' : 's'} on ${name.startsWith('refs/') ? name.replace(/^refs\/(?:heads\/)?/, '') : 'the detached HEAD'}`;
-  const commits: Loss[] = count === '0' ? [] : [{ kind: 'commits', path: git.root!, git: { root: git.root!, object: real!, ref: name.startsWith('refs/') ? name : undefined, label } }];
+  const commits: Loss[] =
+    count === '0'
+      ? []
+      : [
+          {
+            kind: 'commits',
+            path: git.root!,
+            git: { root: git.root!, object: real!, ref: name.startsWith('refs/') ? name : undefined, label },
+          },
+        ];
   return () => [...commits, ...released.flatMap((losses) => losses())];
 }
 
 /** The paths that differ between two real commits. */
 export function pathsBetween(git: Git, from: string | undefined, to: string | undefined, filter = 'ADMT'): string[] {
   const [a, b] = [lineage(git, from).real, lineage(git, to).real];
-  return a && b && a !== b ? git.repository!.paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', `--diff-filter=${filter}`, a, b]) : [];
+  return a && b && a !== b
+    ? git.repository!.paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', `--diff-filter=${filter}`, a, b])
+    : [];
 }

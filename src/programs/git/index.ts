@@ -22,7 +22,10 @@ const COMMAND_VARIABLES = ['GIT_EDITOR', 'GIT_SEQUENCE_EDITOR', 'GIT_SSH_COMMAND
 
 const revParse: Subcommand = (git, args) => {
   if (!git.call.isHeard) return;
-  const head = (): string | undefined => (git.follows() || git.repository ? headOf(git)?.replace(/^refs\/heads\/|^[\da-f]+$/, (prefix) => (prefix[0] === 'r' ? '' : 'HEAD')) : undefined);
+  const head = (): string | undefined =>
+    git.follows() || git.repository
+      ? headOf(git)?.replace(/^refs\/heads\/|^[\da-f]+$/, (prefix) => (prefix[0] === 'r' ? '' : 'HEAD'))
+      : undefined;
   const answers: Record<string, () => string | undefined> = {
     '--show-toplevel': () => git.root ?? (git.isHidden ? undefined : ''),
     '--git-dir': () => git.repository?.gitDirectory,
@@ -46,8 +49,10 @@ const OTHERS: Record<string, Subcommand> = {
   push,
   'rev-parse': revParse,
   [`status log diff show blame annotate grep ls-files ls-tree ls-remote cat-file rev-list describe shortlog show-ref for-each-ref merge-base name-rev
-    symbolic-ref diff-tree diff-index diff-files check-ignore check-attr count-objects fsck remote help version whatchanged cherry range-diff hash-object archive`]: reads,
-  'fetch pull cherry-pick revert am notes lfs mergetool sparse-checkout format-patch bundle update-index maintenance repack': (git) => git.call.runsUnseen(),
+    symbolic-ref diff-tree diff-index diff-files check-ignore check-attr count-objects fsck remote help version whatchanged cherry range-diff hash-object archive`]:
+    reads,
+  'fetch pull cherry-pick revert am notes lfs mergetool sparse-checkout format-patch bundle update-index maintenance repack': (git) =>
+    git.call.runsUnseen(),
   config: subcommand('f|file= add get unset l|list', (git, { operands }) => {
     const [key, value] = operands[0] === 'set' ? operands.slice(1) : operands;
     if (key !== undefined && value !== undefined) git.update({ config: withEntry(git.changes.config, key, value) });
@@ -67,14 +72,22 @@ function runAlias(git: Git, name: string, globals: string[], args: string[]): St
   if (!isKnown(name)) call.emit({ kind: 'run-unknown', cause: 'unknown', detail: 'the git subcommand' });
   const alias = git.settings(`alias.${name}`).at(-1);
   if (alias === undefined) return call.runsUnseen();
-  const source = alias.startsWith('!') ? `${alias.slice(1)}${args.length > 0 ? ' "$@"' : ''}` : `set -f; git ${globals.map(quote).join(' ')} ${alias} "$@"`;
-  return call.shell({ name: `git alias ${name}`, source }, { parameters: ['git', ...args], cwd: alias.startsWith('!') ? git.root : undefined });
+  const source = alias.startsWith('!')
+    ? `${alias.slice(1)}${args.length > 0 ? ' "$@"' : ''}`
+    : `set -f; git ${globals.map(quote).join(' ')} ${alias} "$@"`;
+  return call.shell(
+    { name: `git alias ${name}`, source },
+    { parameters: ['git', ...args], cwd: alias.startsWith('!') ? git.root : undefined },
+  );
 }
 
 function settingsFromEnvironment({ state }: Call, named: string[]): [string, string][] {
   const count = Math.min(Number(state.exported('GIT_CONFIG_COUNT')) || 0, 100);
   return [
-    ...Array.from({ length: count }, (_, at): [string, string] => [state.exported(`GIT_CONFIG_KEY_${at}`) ?? '', state.exported(`GIT_CONFIG_VALUE_${at}`) ?? '']),
+    ...Array.from({ length: count }, (_, at): [string, string] => [
+      state.exported(`GIT_CONFIG_KEY_${at}`) ?? '',
+      state.exported(`GIT_CONFIG_VALUE_${at}`) ?? '',
+    ]),
     ...named.map((pair): [string, string] => [pair.split('=')[0]!, state.exported(pair.split('=')[1] ?? '') ?? '']),
   ];
 }
@@ -86,12 +99,26 @@ export function runGit(call: Call): Status {
   const options = parseOptions(words, GLOBAL_OPTIONS, { inOrder: true });
   const [name = 'help', ...args] = options.operands;
   const end = args.indexOf('--') >>> 0;
-  if (args[0] === '--help' || (args.length === 1 && args[0] === '-h') || (args.at(-1) === '--help' && end > args.length && !args.at(-2)?.startsWith('-'))) return call.printUnknown() ?? undefined;
+  if (
+    args[0] === '--help' ||
+    (args.length === 1 && args[0] === '-h') ||
+    (args.at(-1) === '--help' && end > args.length && !args.at(-2)?.startsWith('-'))
+  )
+    return call.printUnknown() ?? undefined;
 
   const spelled = options.values('C').reduce((folder, next) => (/^[/\uFDD0-\uFDD2]/.test(next) ? next : `${folder}/${next}`), state.cwd);
-  const config = [...settingsFromEnvironment(call, options.values('config-env')), ...options.values('c').map((pair): [string, string] => [pair.split('=', 1)[0]!, pair.includes('=') ? pair.slice(pair.indexOf('=') + 1) : 'true'])];
-  const commands = [...config.filter(([key]) => COMMAND_SETTINGS.test(key)).map(([, text]) => text), ...COMMAND_VARIABLES.flatMap((variable) => state.variables.get(variable)?.text ?? [])];
-  for (const text of commands) call.shell(text, { input: Stream.TERMINAL, env: Object.fromEntries(COMMAND_VARIABLES.map((variable) => [variable, undefined])) });
+  const config = [
+    ...settingsFromEnvironment(call, options.values('config-env')),
+    ...options
+      .values('c')
+      .map((pair): [string, string] => [pair.split('=', 1)[0]!, pair.includes('=') ? pair.slice(pair.indexOf('=') + 1) : 'true']),
+  ];
+  const commands = [
+    ...config.filter(([key]) => COMMAND_SETTINGS.test(key)).map(([, text]) => text),
+    ...COMMAND_VARIABLES.flatMap((variable) => state.variables.get(variable)?.text ?? []),
+  ];
+  for (const text of commands)
+    call.shell(text, { input: Stream.TERMINAL, env: Object.fromEntries(COMMAND_VARIABLES.map((variable) => [variable, undefined])) });
 
   const run = subcommandFor(name);
   const context = new Git(call, run === reads ? spelled : call.files.locate(spelled).path, {
@@ -105,6 +132,10 @@ export function runGit(call: Call): Status {
     return (run ? run(context, args) : runAlias(context, name, words.slice(0, words.length - options.operands.length), args)) ?? undefined;
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
-    return void call.emit({ kind: 'discard-git-work', certainty: 'unknown', detail: `git ${name} in ${context.root}, which git could not read` });
+    return void call.emit({
+      kind: 'discard-git-work',
+      certainty: 'unknown',
+      detail: `git ${name} in ${context.root}, which git could not read`,
+    });
   }
 }

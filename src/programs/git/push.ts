@@ -13,28 +13,45 @@ function currentTarget(git: Git): string {
 }
 
 function isDefault(git: Git, remote: string, name: string): boolean {
-  const pointer = /^[\w.-]+$/.test(remote) ? git.repository?.lines(['symbolic-ref', '--quiet', `refs/remotes/${remote}/HEAD`])[0] : undefined;
+  const pointer = /^[\w.-]+$/.test(remote)
+    ? git.repository?.lines(['symbolic-ref', '--quiet', `refs/remotes/${remote}/HEAD`])[0]
+    : undefined;
   return name.includes('*') || (pointer ? pointer === `refs/remotes/${remote}/${name}` : /^(?:main|master|trunk)$/.test(name));
 }
 
-export const push = subcommand('f|force force-with-lease=? force-if-includes mirror d|delete n|dry-run all|branches tags prune repo= o|push-option= receive-pack|exec= follow-tags u|set-upstream', (git, options) => {
-  const { call } = git;
-  call.printUnknown();
-  if (options.has('n')) return undefined;
-  const [remote = options.value('repo') ?? 'origin', ...named] = options.operands;
-  const specs = named.length > 0 ? named : options.has('all') ? ['*'] : git.settings(`remote.${remote}.push`);
-  const mirrors = options.has('mirror') || git.settings(`remote.${remote}.mirror`).at(-1) === 'true';
-  if (mirrors || options.has('f') || (options.has('prune') && specs.some((spec) => spec.includes('*'))) || specs.some((spec) => spec.startsWith('+'))) {
-    return call.emit({ kind: 'rewrite-remote', cause: 'force', detail: `${mirrors ? 'mirror' : 'force-push'} to ${remote}` });
-  }
-  for (const spec of specs.length > 0 ? specs : options.has('tags') ? [] : ['HEAD']) {
-    const [source = '', target = source] = spec.split(':');
-    const cause = options.has('d') || (source === '' && target !== '') ? 'delete' : options.has('force-with-lease') ? 'lease' : undefined;
-    if (!cause && !git.follows()) continue;
-    const name = /^(?:HEAD|@)$/.test(target) ? currentTarget(git) : shortName(target) || '*';
-    const detail = `${cause === 'delete' ? 'delete' : 'overwrite'} ${name} on ${remote}`;
-    if (cause) call.emit({ kind: 'rewrite-remote', cause, detail, branch: { name, isDefault: isDefault(git, remote, name) }, certainty: isKnown(name.slice(0, 1)) ? undefined : 'unknown' });
-    if (git.follows()) setRef(git, `refs/remotes/${remote}/${name}`, cause === 'delete' ? null : commitOf(git, source));
-  }
-  return undefined;
-});
+export const push = subcommand(
+  'f|force force-with-lease=? force-if-includes mirror d|delete n|dry-run all|branches tags prune repo= o|push-option= receive-pack|exec= follow-tags u|set-upstream',
+  (git, options) => {
+    const { call } = git;
+    call.printUnknown();
+    if (options.has('n')) return undefined;
+    const [remote = options.value('repo') ?? 'origin', ...named] = options.operands;
+    const specs = named.length > 0 ? named : options.has('all') ? ['*'] : git.settings(`remote.${remote}.push`);
+    const mirrors = options.has('mirror') || git.settings(`remote.${remote}.mirror`).at(-1) === 'true';
+    if (
+      mirrors ||
+      options.has('f') ||
+      (options.has('prune') && specs.some((spec) => spec.includes('*'))) ||
+      specs.some((spec) => spec.startsWith('+'))
+    ) {
+      return call.emit({ kind: 'rewrite-remote', cause: 'force', detail: `${mirrors ? 'mirror' : 'force-push'} to ${remote}` });
+    }
+    for (const spec of specs.length > 0 ? specs : options.has('tags') ? [] : ['HEAD']) {
+      const [source = '', target = source] = spec.split(':');
+      const cause = options.has('d') || (source === '' && target !== '') ? 'delete' : options.has('force-with-lease') ? 'lease' : undefined;
+      if (!cause && !git.follows()) continue;
+      const name = /^(?:HEAD|@)$/.test(target) ? currentTarget(git) : shortName(target) || '*';
+      const detail = `${cause === 'delete' ? 'delete' : 'overwrite'} ${name} on ${remote}`;
+      if (cause)
+        call.emit({
+          kind: 'rewrite-remote',
+          cause,
+          detail,
+          branch: { name, isDefault: isDefault(git, remote, name) },
+          certainty: isKnown(name.slice(0, 1)) ? undefined : 'unknown',
+        });
+      if (git.follows()) setRef(git, `refs/remotes/${remote}/${name}`, cause === 'delete' ? null : commitOf(git, source));
+    }
+    return undefined;
+  },
+);

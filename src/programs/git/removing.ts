@@ -13,7 +13,10 @@ function cleaner(git: Git, options: Options): (path: string, entry: string, igno
   const { facts } = git.call.analysis.around;
   const root = git.root!;
   const selects = pathspec(git, options.operands.length > 0 ? options.operands : ['.']);
-  const patterns = options.values('e').filter(isKnown).map((rule) => new Pattern(rule.replace(/^\/|\/$/g, ''), git.call.analysis.budget));
+  const patterns = options
+    .values('e')
+    .filter(isKnown)
+    .map((rule) => new Pattern(rule.replace(/^\/|\/$/g, ''), git.call.analysis.budget));
   return (path, entry, ignored) => {
     const inside = ancestry(path).filter((each) => each !== root && isInside(each, root));
     // -e adds an ignore rule: under -X that marks a file for removal, and otherwise it spares it.
@@ -21,7 +24,10 @@ function cleaner(git: Git, options: Options): (path: string, entry: string, igno
     if (!selects(path) || (options.has('X') ? !ignored && !excluded : excluded || (ignored && !options.has('x')))) return false;
     // Without -d or a pathspec git stays out of untracked folders, and it takes a nested repository only when forced twice.
     const inFolder = facts.stat(entry)?.type === 'directory' && !isInside(git.cwd, entry);
-    return (!inFolder || options.has('d') || options.operands.length > 0) && (options.values('f').length > 1 || !inside.some((each) => facts.repositoryAt(each)));
+    return (
+      (!inFolder || options.has('d') || options.operands.length > 0) &&
+      (options.values('f').length > 1 || !inside.some((each) => facts.repositoryAt(each)))
+    );
   };
 }
 
@@ -32,22 +38,42 @@ function cleanFiles(git: Git, options: Options): Loss[] {
   if (!entries) throw new NoAnswer();
   const takes = cleaner(git, options);
   const saved = (path: string): boolean => Boolean(changes.index.get(path)) || changes.committed.has(path);
-  const found = entries.flatMap((entry) => analysis.around.unsaved.under(entry.path).filter((loss) => takes(loss.path, entry.path, entry.state === 'ignored' || loss.kind === 'ignored')).map((loss) => loss.path));
+  const found = entries.flatMap((entry) =>
+    analysis.around.unsaved
+      .under(entry.path)
+      .filter((loss) => takes(loss.path, entry.path, entry.state === 'ignored' || loss.kind === 'ignored'))
+      .map((loss) => loss.path),
+  );
   // What the command has written or unstaged is not in git's list.
   const moved = state.disk.touched(repository!.root).length + changes.index.size > 0;
   const plain = new Set(moved ? untrackedFiles(git, () => true, false) : []);
-  const written = moved ? workFiles(git, () => true).filter((file) => !file.indexed && takes(file.path, file.path, !plain.has(file.path))).map((file) => file.path) : [];
+  const written = moved
+    ? workFiles(git, () => true)
+        .filter((file) => !file.indexed && takes(file.path, file.path, !plain.has(file.path)))
+        .map((file) => file.path)
+    : [];
   analysis.disturbed = true;
-  return checkOut(git, [...new Set([...found, ...written])].filter((path) => !saved(path)).map((path) => ({ path, node: state.disk.at(path), committed: false })));
+  return checkOut(
+    git,
+    [...new Set([...found, ...written])]
+      .filter((path) => !saved(path))
+      .map((path) => ({ path, node: state.disk.at(path), committed: false })),
+  );
 }
 
 const clean = subcommand('f|force n|dry-run d x X e|exclude= i|interactive q|quiet', (git, options) => {
   if (options.has('n')) return git.call.printUnknown();
-  if (!options.has('f', 'i') && options.operands.every(isKnown) && !/^(?:false|no|off|0)$/.test(git.settings('clean.requireForce').at(-1) ?? '')) return undefined;
+  if (
+    !options.has('f', 'i') &&
+    options.operands.every(isKnown) &&
+    !/^(?:false|no|off|0)$/.test(git.settings('clean.requireForce').at(-1) ?? '')
+  )
+    return undefined;
   const folder = git.root !== undefined && !git.repository ? git.call.files.node(git.cwd) : undefined;
   // In a repository that this command made, whatever was there before is untracked.
   for (const [name, node] of folder ? git.call.state.disk.entries(folder) : []) {
-    if (name !== '.git' && node.origin === childOf(git.cwd, name)) git.call.files.remove(node.origin, { recursive: options.has('d'), swept: true });
+    if (name !== '.git' && node.origin === childOf(git.cwd, name))
+      git.call.files.remove(node.origin, { recursive: options.has('d'), swept: true });
   }
   return git.discard('git clean', () => cleanFiles(git, options), !options.operands.every(isKnown));
 });
@@ -61,15 +87,29 @@ const remove = subcommand('f|force r cached n|dry-run q|quiet', (git, options) =
     if (!options.has('cached') || !git.follows()) return;
     const selects = pathspec(git, options.operands);
     const files = workFiles(git, selects).map((file) => file.path);
-    git.update({ committed: new Map([...git.changes.committed].filter(([path]) => !selects(path))), uncached: new Set([...git.changes.uncached, ...files]) });
+    git.update({
+      committed: new Map([...git.changes.committed].filter(([path]) => !selects(path))),
+      uncached: new Set([...git.changes.uncached, ...files]),
+    });
     setIndex(git, files, false);
     return;
   }
-  git.discard('git rm --force', () => {
-    const selects = pathspec(git, options.operands);
-    const files = workFiles(git, selects).filter((file) => file.indexed);
-    return [...checkOut(git, files.map((file) => ({ ...file, committed: false }))), ...files.flatMap((file) => file.stagedOnly), ...undoneWork(git, selects)];
-  }, !options.operands.every(isKnown));
+  git.discard(
+    'git rm --force',
+    () => {
+      const selects = pathspec(git, options.operands);
+      const files = workFiles(git, selects).filter((file) => file.indexed);
+      return [
+        ...checkOut(
+          git,
+          files.map((file) => ({ ...file, committed: false })),
+        ),
+        ...files.flatMap((file) => file.stagedOnly),
+        ...undoneWork(git, selects),
+      ];
+    },
+    !options.operands.every(isKnown),
+  );
 });
 
 const move = subcommand('f|force n|dry-run k', (git, options) => {

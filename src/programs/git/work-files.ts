@@ -26,7 +26,9 @@ export interface WorkFile {
 }
 
 function unchangedSince(node: Node | undefined, then: { origin?: string; content?: Stream } | undefined): boolean {
-  return !node?.doubtful && node?.origin === then?.origin && node?.content === then?.content && (node === undefined) === (then === undefined);
+  return (
+    !node?.doubtful && node?.origin === then?.origin && node?.content === then?.content && (node === undefined) === (then === undefined)
+  );
 }
 
 /** Files that git tracks or that this command wrote, where they differ from the last commit. */
@@ -59,8 +61,11 @@ export function workFiles(git: Git, selects: Selection, withHidden = false): Wor
     const staged = entry === undefined ? original?.staged === true : entry !== false;
     const asListed = node ? node.origin === path && !node.content : !touched.has(path) && !gone.has(path);
     const unstaged = entry ? !unchangedSince(node, entry.node) : !(original && asListed) || original.unstaged === true;
-    const stagedOnly = original?.stagedOnly ? [{ kind: 'staged' as const, path, git: { root: repository!.root, ...original.stagedOnly } }] : [];
-    const indexed = entry === undefined ? committed || original !== undefined : entry !== false || (committed && !changes.uncached.has(path));
+    const stagedOnly = original?.stagedOnly
+      ? [{ kind: 'staged' as const, path, git: { root: repository!.root, ...original.stagedOnly } }]
+      : [];
+    const indexed =
+      entry === undefined ? committed || original !== undefined : entry !== false || (committed && !changes.uncached.has(path));
     return [{ path, node, committed, indexed, staged, unstaged, stagedOnly }];
   });
 }
@@ -73,10 +78,18 @@ function isBelowAny(path: string, folders: Set<string>): boolean {
 /** Files that git does not track, among those that the disk had or the command wrote. */
 export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolean): string[] {
   const { repository, call, changes } = git;
-  const written = workFiles(git, selects).filter((file) => !file.indexed && file.node).map((file) => file.path);
-  const ignored = new Set(withIgnored || written.length === 0 ? [] : (repository!.ask(['check-ignore', '-z', '--stdin'], written.join('\0')) ?? '').split('\0'));
-  const listed = repository!.paths(['ls-files', '-z', '--others', ...(withIgnored ? ['--directory'] : ['--exclude-standard'])]).filter((path) => withIgnored || !path.endsWith('/'));
-  const still = listed.map((path) => path.replace(/\/$/, '')).filter((path) => selects(path) && !changes.index.get(path) && !changes.committed.has(path) && call.state.disk.at(path));
+  const written = workFiles(git, selects)
+    .filter((file) => !file.indexed && file.node)
+    .map((file) => file.path);
+  const ignored = new Set(
+    withIgnored || written.length === 0 ? [] : (repository!.ask(['check-ignore', '-z', '--stdin'], written.join('\0')) ?? '').split('\0'),
+  );
+  const listed = repository!
+    .paths(['ls-files', '-z', '--others', ...(withIgnored ? ['--directory'] : ['--exclude-standard'])])
+    .filter((path) => withIgnored || !path.endsWith('/'));
+  const still = listed
+    .map((path) => path.replace(/\/$/, ''))
+    .filter((path) => selects(path) && !changes.index.get(path) && !changes.committed.has(path) && call.state.disk.at(path));
   return [...new Set([...still, ...written.filter((path) => !ignored.has(path))])];
 }
 
@@ -100,8 +113,10 @@ export function setIndex(git: Git, paths: string[], staged: boolean): void {
 /** The origins of the unsaved work in some nodes. */
 export function workIn(git: Git, nodes: (Node | undefined)[]): Set<string> {
   const { state, analysis } = git.call;
-  return new Set(nodes.flatMap((node) => {
-    if (!node || node.doubtful) return [];
-    return node.type === 'directory' ? analysis.around.unsaved.lostWith(node, state.disk).map((loss) => loss.path) : (node.origin ?? []);
-  }));
+  return new Set(
+    nodes.flatMap((node) => {
+      if (!node || node.doubtful) return [];
+      return node.type === 'directory' ? analysis.around.unsaved.lostWith(node, state.disk).map((loss) => loss.path) : (node.origin ?? []);
+    }),
+  );
 }

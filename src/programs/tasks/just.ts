@@ -27,7 +27,12 @@ class Justfile {
   private readonly aliases = new Map<string, string>();
   private readonly done = new Set<string>();
 
-  constructor(private readonly call: Call, private readonly main: TaskFile, private readonly folder: string, private readonly values: Scope) {
+  constructor(
+    private readonly call: Call,
+    private readonly main: TaskFile,
+    private readonly folder: string,
+    private readonly values: Scope,
+  ) {
     this.read(main);
   }
 
@@ -47,7 +52,13 @@ class Justfile {
       if (other) this.call.analysis.budget.nested(() => this.read(other));
       else if (name !== undefined) (kind === 'alias' ? this.aliases : this.definitions).set(name, value!.trim());
       else if (recipeName !== undefined) {
-        recipe = { parameters: parameters.match(PARAMETER) ?? [], dependencies: dependencies.match(/\([^)]*\)|[\w-]+/g) ?? [], attributes, body: [], file };
+        recipe = {
+          parameters: parameters.match(PARAMETER) ?? [],
+          dependencies: dependencies.match(/\([^)]*\)|[\w-]+/g) ?? [],
+          attributes,
+          body: [],
+          file,
+        };
         this.recipes.set(recipeName, recipe);
       }
       attributes = /^[[#]/.test(text) ? attributes + text : '';
@@ -68,9 +79,11 @@ class Justfile {
     const { call } = this;
     if (term === '/') return term;
     if (/^['"]./s.test(term)) return term[0] === '"' ? term.slice(1, -1).replace(/\\(["\\])/g, '$1') : term.slice(1, -1);
-    if (/^`./s.test(term)) return call.capture(() => call.shell(scriptIn(this.main, 'justfile', term.slice(1, -1), 1), { cwd: this.folder })).text.trim();
+    if (/^`./s.test(term))
+      return call.capture(() => call.shell(scriptIn(this.main, 'justfile', term.slice(1, -1), 1), { cwd: this.folder })).text.trim();
     const [, name, rest] = /^([\w-]+)\s*\((.*)\)$/s.exec(term) ?? [];
-    if (name === undefined) return Object.hasOwn(scope, term) ? scope[term]! : (this.values[term] ??= this.evaluate(this.definitions.get(term) ?? 'if', {}));
+    if (name === undefined)
+      return Object.hasOwn(scope, term) ? scope[term]! : (this.values[term] ??= this.evaluate(this.definitions.get(term) ?? 'if', {}));
     const [first = '', second] = rest!.split(',').map((text) => this.evaluate(text, scope));
     if (/^env(?:_var(?:_or_default)?)?$/.test(name)) return call.state.exported(first) ?? second ?? HOLE.unknown;
     const folders: Scope = { justfile_dir: this.main.folder, invocation_dir: call.state.cwd, home_dir: call.analysis.around.home };
@@ -103,31 +116,47 @@ class Justfile {
 
   private runBody(name: string, { body, file, attributes }: Recipe, scope: Scope, args: string[]): void {
     const { call } = this;
-    const steps = body.filter(({ text }) => text.trim() !== '').map(({ text, line }) => ({ line, text: text.replace(/\{\{(.*?)\}\}/g, (_, inner: string) => this.evaluate(inner, scope)) }));
+    const steps = body
+      .filter(({ text }) => text.trim() !== '')
+      .map(({ text, line }) => ({ line, text: text.replace(/\{\{(.*?)\}\}/g, (_, inner: string) => this.evaluate(inner, scope)) }));
     const moved = /working-directory\s*[:(]\s*(['"].*?['"])/.exec(attributes)?.[1] ?? this.definitions.get('working-directory');
     const cwd = attributes.includes('no-cd') ? call.state.cwd : childOf(this.folder, moved ? this.evaluate(moved, {}) : '.');
-    const plain = [...this.definitions].filter(([, value]) => /^['"]/.test(value) && file.source.includes('export')).map(([key]) => [key, this.term(key, {})]);
+    const plain = [...this.definitions]
+      .filter(([, value]) => /^['"]/.test(value) && file.source.includes('export'))
+      .map(([key]) => [key, this.term(key, {})]);
     const launch = { cwd, env: { ...Object.fromEntries(plain), ...scope }, parameters: [name, ...args] };
     const label = `${nameOf(file.file)} recipe ${name}`;
     const [, indent = '', interpreter] = /^(\s*)#!(.*)/.exec(steps[0]?.text ?? '') ?? [];
     const whole = steps.map(({ text }) => text.replace(indent, '')).join('\n');
-    if (interpreter === undefined) for (const { text, line } of steps) call.shell(scriptIn(file, label, text.replace(/^[\s@-]+/, ''), line), launch);
+    if (interpreter === undefined)
+      for (const { text, line } of steps) call.shell(scriptIn(file, label, text.replace(/^[\s@-]+/, ''), line), launch);
     else if (/sh\b/.test(interpreter)) call.shell(scriptIn(file, label, whole, steps[0]!.line), launch);
-    else call.analysis.inside(scriptIn(file, label, interpreter, steps[0]!.line), () => call.exec([...interpreter.trim().split(/\s+/), '-'], { ...launch, input: new Stream(whole) }));
+    else
+      call.analysis.inside(scriptIn(file, label, interpreter, steps[0]!.line), () =>
+        call.exec([...interpreter.trim().split(/\s+/), '-'], { ...launch, input: new Stream(whole) }),
+      );
   }
 }
 
-export const just = program('f|justfile= d|working-directory= n|dry-run l|list s|show= summary evaluate dump fmt choose version h|help', (call, options) => {
-  const named = options.value('f');
-  const inert = options.has('n', 'l', 's', 'summary', 'evaluate', 'dump', 'fmt', 'version', 'h');
-  const file = inert ? undefined : findTaskFile(call, '.', named === undefined ? ['justfile', 'Justfile', '.justfile'] : [named], named === undefined);
-  if (file) {
-    const count = options.operands.findIndex((word) => !/^[\w-]+=/.test(word)) >>> 0;
-    const values = Object.fromEntries(options.operands.slice(0, count).map((word) => [word.split('=', 1)[0]!, word.slice(word.indexOf('=') + 1)]));
-    const justfile = new Justfile(call, file, call.files.locate(options.value('d') ?? parentOf(file.file)).path, values);
-    let words = options.operands.slice(count);
-    if (words.length === 0) words = [...justfile.recipes.keys()].slice(0, 1);
-    while (words.length > 0) words = justfile.run(words);
-  }
-  return call.runsUnseen();
-}, { inOrder: true });
+export const just = program(
+  'f|justfile= d|working-directory= n|dry-run l|list s|show= summary evaluate dump fmt choose version h|help',
+  (call, options) => {
+    const named = options.value('f');
+    const inert = options.has('n', 'l', 's', 'summary', 'evaluate', 'dump', 'fmt', 'version', 'h');
+    const file = inert
+      ? undefined
+      : findTaskFile(call, '.', named === undefined ? ['justfile', 'Justfile', '.justfile'] : [named], named === undefined);
+    if (file) {
+      const count = options.operands.findIndex((word) => !/^[\w-]+=/.test(word)) >>> 0;
+      const values = Object.fromEntries(
+        options.operands.slice(0, count).map((word) => [word.split('=', 1)[0]!, word.slice(word.indexOf('=') + 1)]),
+      );
+      const justfile = new Justfile(call, file, call.files.locate(options.value('d') ?? parentOf(file.file)).path, values);
+      let words = options.operands.slice(count);
+      if (words.length === 0) words = [...justfile.recipes.keys()].slice(0, 1);
+      while (words.length > 0) words = justfile.run(words);
+    }
+    return call.runsUnseen();
+  },
+  { inOrder: true },
+);

@@ -25,7 +25,12 @@ class Makefile {
   private where?: { file: TaskFile; line: number };
   private readonly done = new Set<string>();
 
-  constructor(private readonly call: Call, private readonly folder: string, private readonly fixed: Map<string, string>, private readonly dryRun: boolean) {
+  constructor(
+    private readonly call: Call,
+    private readonly folder: string,
+    private readonly fixed: Map<string, string>,
+    private readonly dryRun: boolean,
+  ) {
     this.text = new MakeText(call, folder, (source) => call.capture(() => this.shell('$(shell)', source)).text);
     const defaults = { RM: 'rm -f', MAKE: 'make', CC: 'cc', CXX: 'c++', AR: 'ar', CURDIR: literal(folder) };
     for (const [name, value] of [...Object.entries(defaults), ...fixed]) this.text.variables.set(name, value);
@@ -41,7 +46,10 @@ class Makefile {
     for (const { text: raw, line } of logicalLines(file.source)) {
       this.where = { file, line };
       const active = conditions.reduce((status: Status, { now }) => both(status, now), true);
-      const statement = raw.replace(/\\\n\s*/g, ' ').replace(/(?<!\\)#.*/s, '').trim();
+      const statement = raw
+        .replace(/\\\n\s*/g, ' ')
+        .replace(/(?<!\\)#.*/s, '')
+        .trim();
       const [, keyword = '', rest = ''] = /^(\S*)\s*(.*)$/s.exec(statement.replace(/^(ifn?eq)\(/, '$1 ('))!;
       if (defining) {
         if (keyword !== 'endef') defining.lines.push(raw);
@@ -64,7 +72,11 @@ class Makefile {
   }
 
   private holds(keyword: string, rest: string): Status {
-    const sides = keyword.endsWith('def') ? [`$(${rest})`, ''] : rest.startsWith('(') ? argumentsOf(rest.slice(1, -1)) : (rest.match(/"[^"]*"|'[^']*'/g) ?? []).map((side) => side.slice(1, -1));
+    const sides = keyword.endsWith('def')
+      ? [`$(${rest})`, '']
+      : rest.startsWith('(')
+        ? argumentsOf(rest.slice(1, -1))
+        : (rest.match(/"[^"]*"|'[^']*'/g) ?? []).map((side) => side.slice(1, -1));
     const [a = '', b = ''] = sides.map((side) => this.text.expand(side).trim());
     return isKnown(a + b) ? (a === b) === (keyword === 'ifeq' || keyword === 'ifndef') : undefined;
   }
@@ -73,7 +85,7 @@ class Makefile {
   private readStatement(statement: string, keyword: string, rest: string, active: Status): Rule[] {
     const { text } = this;
     const [, name, operator, value] = ASSIGNMENT.exec(statement) ?? [];
-    if (name !== undefined) return this.assign(text.expand(name), operator!, value!, active), [];
+    if (name !== undefined) return (this.assign(text.expand(name), operator!, value!, active), []);
     if (/^[-s]?include$/.test(keyword)) {
       for (const path of wordsOf(text.expand(rest))) {
         const included = isKnown(path) ? findTaskFile(this.call, this.folder, [path], false) : undefined;
@@ -98,7 +110,8 @@ class Makefile {
   private assign(name: string, operator: string, value: string, active: Status): void {
     const { text } = this;
     if (this.fixed.has(name) || (operator === '?=' && text.has(name))) return;
-    const expanded = operator === '!=' ? literal(text.expand(`$(shell ${value})`)) : operator[0] === ':' ? literal(text.expand(value)) : value;
+    const expanded =
+      operator === '!=' ? literal(text.expand(`$(shell ${value})`)) : operator[0] === ':' ? literal(text.expand(value)) : value;
     const assigned = active ? expanded : HOLE.unknown;
     text.variables.set(name, operator === '+=' ? `${text.variables.get(name) ?? ''} ${assigned}`.trim() : assigned);
   }
@@ -107,21 +120,37 @@ class Makefile {
     if (this.done.has(target)) return;
     this.done.add(target);
     const exact = this.rules.get(target);
-    const [pattern = '', general] = exact?.recipe.length ? [] : ([...this.rules].find(([name, rule]) => name.includes('%') && name !== '%' && rule.recipe.length > 0 && stemOf(name, target)) ?? []);
+    const [pattern = '', general] = exact?.recipe.length
+      ? []
+      : ([...this.rules].find(([name, rule]) => name.includes('%') && name !== '%' && rule.recipe.length > 0 && stemOf(name, target)) ??
+        []);
     const stem = stemOf(pattern, target) ?? '';
     const needs = [...(general?.prerequisites.map((name) => name.replace('%', () => stem)) ?? []), ...(exact?.prerequisites ?? [])];
     const variables = { ...inherited, ...exact?.variables };
     for (const name of needs) this.call.analysis.budget.nested(() => this.build(name, variables));
 
-    const locals = { ...variables, '@': target, '<': needs[0] ?? '', '^': needs.join(' '), '?': needs.join(' '), '*': stem, '@F': nameOf(target), '@D': target.replace(/\/?[^/]*$/, '') || '.' };
+    const locals = {
+      ...variables,
+      '@': target,
+      '<': needs[0] ?? '',
+      '^': needs.join(' '),
+      '?': needs.join(' '),
+      '*': stem,
+      '@F': nameOf(target),
+      '@D': target.replace(/\/?[^/]*$/, '') || '.',
+    };
     const recipe = (general ?? exact)?.recipe ?? [];
-    const scripts = this.rules.has('.ONESHELL') && recipe[0] ? [{ ...recipe[0], text: recipe.map((step) => step.text.replace(/^[\s@+-]+/, '')).join('\n') }] : recipe;
+    const scripts =
+      this.rules.has('.ONESHELL') && recipe[0]
+        ? [{ ...recipe[0], text: recipe.map((step) => step.text.replace(/^[\s@+-]+/, '')).join('\n') }]
+        : recipe;
     for (const step of scripts) {
       this.where = step;
       // Each line of a `define` is a command of its own.
       const lines = logicalLines(this.text.expand(step.text, locals)).map(({ text }) => text);
       const runs = !this.dryRun || /^[\s@-]*\+|\$[({]MAKE[)}]/.test(step.text);
-      for (const source of !runs ? [] : scripts === recipe ? lines : [lines.join('\n')]) this.shell(`recipe ${target}`, source.replace(/^[\s@+-]+/, ''));
+      for (const source of !runs ? [] : scripts === recipe ? lines : [lines.join('\n')])
+        this.shell(`recipe ${target}`, source.replace(/^[\s@+-]+/, ''));
     }
   }
 
@@ -133,18 +162,27 @@ class Makefile {
   }
 }
 
-export const make = program('C|directory= f|file|makefile= n|just-print|dry-run|recon q|question I= j|jobs=? l=? o= W= v|version h|help', (call, options) => {
-  const folder = options.values('C').reduce((outer, next) => (next.startsWith('/') ? next : `${outer}/${next}`), '.');
-  const named = options.value('f');
-  const piped = named === '-' ? { ...call.readScript('-')!, file: '/dev/stdin', fresh: true, folder: call.files.locate(folder).path } : undefined;
-  const file = options.has('v', 'h') ? undefined : (piped ?? findTaskFile(call, folder, named === undefined ? ['GNUmakefile', 'makefile', 'Makefile'] : [named], false));
-  if (file) {
-    const fixed = new Map(options.operands.filter((word) => word.includes('=')).map((word) => [word.split(/:?=/, 1)[0]!, word.slice(word.indexOf('=') + 1)]));
-    const makefile = new Makefile(call, file.folder, fixed, options.has('n', 'q') || call.state.exported('MAKEFLAGS') === 'n');
-    makefile.read(file);
-    const goals = options.operands.filter((word) => !word.includes('=') && !/^[\d\uFDD3]+$/.test(word));
-    if (!goals.every(isKnown)) call.emit({ kind: 'run-unknown', cause: 'unknown', detail: 'the make target' });
-    for (const goal of goals.length > 0 ? goals : [makefile.text.variables.get('.DEFAULT_GOAL') ?? makefile.firstTarget ?? '']) makefile.build(goal);
-  }
-  return call.runsUnseen();
-});
+export const make = program(
+  'C|directory= f|file|makefile= n|just-print|dry-run|recon q|question I= j|jobs=? l=? o= W= v|version h|help',
+  (call, options) => {
+    const folder = options.values('C').reduce((outer, next) => (next.startsWith('/') ? next : `${outer}/${next}`), '.');
+    const named = options.value('f');
+    const piped =
+      named === '-' ? { ...call.readScript('-')!, file: '/dev/stdin', fresh: true, folder: call.files.locate(folder).path } : undefined;
+    const file = options.has('v', 'h')
+      ? undefined
+      : (piped ?? findTaskFile(call, folder, named === undefined ? ['GNUmakefile', 'makefile', 'Makefile'] : [named], false));
+    if (file) {
+      const fixed = new Map(
+        options.operands.filter((word) => word.includes('=')).map((word) => [word.split(/:?=/, 1)[0]!, word.slice(word.indexOf('=') + 1)]),
+      );
+      const makefile = new Makefile(call, file.folder, fixed, options.has('n', 'q') || call.state.exported('MAKEFLAGS') === 'n');
+      makefile.read(file);
+      const goals = options.operands.filter((word) => !word.includes('=') && !/^[\d\uFDD3]+$/.test(word));
+      if (!goals.every(isKnown)) call.emit({ kind: 'run-unknown', cause: 'unknown', detail: 'the make target' });
+      for (const goal of goals.length > 0 ? goals : [makefile.text.variables.get('.DEFAULT_GOAL') ?? makefile.firstTarget ?? ''])
+        makefile.build(goal);
+    }
+    return call.runsUnseen();
+  },
+);

@@ -27,14 +27,24 @@ const OPTIONS: Record<string, string> = {
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 const NPM_SHORTCUTS = new Map(Object.entries({ test: 'test', t: 'test', tst: 'test', start: 'start', stop: 'stop', restart: 'restart' }));
 /** The manager's own command wins over a script of the same name. */
-const BUILT_IN = /^(?:add|remove|rm|update|upgrade|list|ls|why|outdated|audit|publish|unpublish|pack|link|unlink|config|init|info|view|cache|store|prune)$/;
+const BUILT_IN =
+  /^(?:add|remove|rm|update|upgrade|list|ls|why|outdated|audit|publish|unpublish|pack|link|unlink|config|init|info|view|cache|store|prune)$/;
 
 function readPackage(call: Call, folder: string, upwards: boolean): Package | undefined {
   const manifest = findTaskFile(call, folder, ['package.json'], upwards);
   if (!manifest) return undefined;
   try {
-    const { name, scripts, workspaces } = JSON.parse(manifest.source) as { name?: string; scripts?: Package['scripts']; workspaces?: string[] & { packages?: string[] } };
-    return { manifest, name, scripts: scripts ?? {}, workspaces: [workspaces?.packages ?? workspaces ?? []].flat().filter((pattern) => typeof pattern === 'string') };
+    const { name, scripts, workspaces } = JSON.parse(manifest.source) as {
+      name?: string;
+      scripts?: Package['scripts'];
+      workspaces?: string[] & { packages?: string[] };
+    };
+    return {
+      manifest,
+      name,
+      scripts: scripts ?? {},
+      workspaces: [workspaces?.packages ?? workspaces ?? []].flat().filter((pattern) => typeof pattern === 'string'),
+    };
   } catch {
     // The package manager stops at the same error, before it runs anything.
     return undefined;
@@ -42,12 +52,22 @@ function readPackage(call: Call, folder: string, upwards: boolean): Package | un
 }
 
 function workspacesOf(call: Call, start: Package): Package[] {
-  for (let root: Package | undefined = start; root; root = root.manifest.folder === '/' ? undefined : readPackage(call, parentOf(root.manifest.folder), true)) {
+  for (
+    let root: Package | undefined = start;
+    root;
+    root = root.manifest.folder === '/' ? undefined : readPackage(call, parentOf(root.manifest.folder), true)
+  ) {
     const { folder } = root.manifest;
-    const listed = /^packages:.*\n((?:[ \t#-].*\n?|\n)*)/m.exec(findTaskFile(call, folder, ['pnpm-workspace.yaml'], false)?.source ?? '')?.[1] ?? '';
+    const listed =
+      /^packages:.*\n((?:[ \t#-].*\n?|\n)*)/m.exec(findTaskFile(call, folder, ['pnpm-workspace.yaml'], false)?.source ?? '')?.[1] ?? '';
     const patterns = [...root.workspaces, ...[...listed.matchAll(/^[ \t]*-[ \t]*['"]?([^'"\s]+)/gm)].map(([, pattern]) => pattern!)];
     if (patterns.length === 0) continue;
-    const manifests = nodeGlob(call.state.disk, folder, patterns.map((pattern) => `${pattern.replace(/\/$/, '')}/package.json`), ['**/node_modules/**']);
+    const manifests = nodeGlob(
+      call.state.disk,
+      folder,
+      patterns.map((pattern) => `${pattern.replace(/\/$/, '')}/package.json`),
+      ['**/node_modules/**'],
+    );
     return manifests.flatMap((path) => readPackage(call, parentOf(childOf(folder, path)), false) ?? []);
   }
   return [start];
@@ -60,19 +80,37 @@ function targetsOf(call: Call, folder: string, filters: string[], all: boolean):
   const fits = (filter: string, { name = '', manifest }: Package): boolean => {
     if (/\.\.\.|^[![{]/.test(filter) || !isKnown(filter)) return true;
     const pattern = new Pattern(filter, call.analysis.budget);
-    return pattern.matches(name) || pattern.matches(nameOf(name)) || isInside(manifest.folder, call.files.locate(childOf(folder, filter.replace(/\/\*+$/, ''))).path);
+    return (
+      pattern.matches(name) ||
+      pattern.matches(nameOf(name)) ||
+      isInside(manifest.folder, call.files.locate(childOf(folder, filter.replace(/\/\*+$/, ''))).path)
+    );
   };
   return workspacesOf(call, nearest).filter((member) => filters.length === 0 || filters.some((filter) => fits(filter, member)));
 }
 
-function runScripts(call: Call, { manifest, scripts, name: packageName = '' }: Package, names: string[], main?: { name: string; args: string[] }): void {
+function runScripts(
+  call: Call,
+  { manifest, scripts, name: packageName = '' }: Package,
+  names: string[],
+  main?: { name: string; args: string[] },
+): void {
   for (const name of names) {
     const text = Object.hasOwn(scripts, name) ? scripts[name] : undefined;
     if (typeof text !== 'string') continue;
     const key = manifest.source.indexOf(JSON.stringify(name), manifest.source.indexOf('"scripts"'));
     const source = [text, ...(name === main?.name ? main.args.map(quote) : [])].join(' ');
-    const env = { INIT_CWD: call.state.cwd, npm_package_name: packageName, npm_package_version: HOLE.number, npm_lifecycle_event: name, npm_execpath: call.name };
-    call.shell(scriptIn(manifest, `package.json script "${name}"`, source, manifest.source.slice(0, key).split('\n').length), { cwd: manifest.folder, env });
+    const env = {
+      INIT_CWD: call.state.cwd,
+      npm_package_name: packageName,
+      npm_package_version: HOLE.number,
+      npm_lifecycle_event: name,
+      npm_execpath: call.name,
+    };
+    call.shell(scriptIn(manifest, `package.json script "${name}"`, source, manifest.source.slice(0, key).split('\n').length), {
+      cwd: manifest.folder,
+      env,
+    });
   }
 }
 
@@ -119,10 +157,13 @@ function packageManager(call: Call, args = call.args, outer: { filters: string[]
   if (name === 'bun' && options.has('e', 'p')) return call.exec(['tsx', '-e', options.value('e') ?? options.value('p')!]);
 
   if (/^(?:exec|x|dlx)$/.test(verb)) {
-    for (const cwd of filters.length > 0 || all ? targets().map((target) => target.manifest.folder) : [options.value('C')]) execute(call, options, rest, cwd);
-  } else if (verb === 'create' || (verb === 'init' && rest.length > 0)) scaffold(call, [...rest.slice(1), ...args.filter((word) => word.startsWith('--'))]);
+    for (const cwd of filters.length > 0 || all ? targets().map((target) => target.manifest.folder) : [options.value('C')])
+      execute(call, options, rest, cwd);
+  } else if (verb === 'create' || (verb === 'init' && rest.length > 0))
+    scaffold(call, [...rest.slice(1), ...args.filter((word) => word.startsWith('--'))]);
   else if (/^(?:install|i|ci)$/.test(verb)) {
-    if (hooks && !options.has('g') && rest.every((word) => word.startsWith('-'))) for (const target of targets()) runScripts(call, target, INSTALL_SCRIPTS);
+    if (hooks && !options.has('g') && rest.every((word) => word.startsWith('-')))
+      for (const target of targets()) runScripts(call, target, INSTALL_SCRIPTS);
   } else {
     const explicit = /^(?:run|run-script|rum|urn)$/.test(verb);
     const builtIn = name === 'npm' ? !NPM_SHORTCUTS.has(verb) : BUILT_IN.test(verb) || (name === 'bun' && /^(?:test|build)$/.test(verb));
@@ -130,31 +171,44 @@ function packageManager(call: Call, args = call.args, outer: { filters: string[]
     const having = script === undefined ? [] : targets().filter((target) => script in target.scripts || !isKnown(script));
     for (const target of having) runScript(call, target, script!, words[0] === '--' ? words.slice(1) : words, hooks);
     // With no such script, the others run a file or an installed program of that name.
-    if (script !== undefined && having.length === 0 && name !== 'npm') runPackage(call, [...(/\.[cm]?[jt]sx?$/.test(script) ? ['tsx'] : []), script, ...words], options.value('C'));
+    if (script !== undefined && having.length === 0 && name !== 'npm')
+      runPackage(call, [...(/\.[cm]?[jt]sx?$/.test(script) ? ['tsx'] : []), script, ...words], options.value('C'));
   }
   return call.runsUnseen();
 }
 
 /** Runners whose operands are script names, for this package or for every workspace. */
-const scriptRunner = (everywhere: boolean): ProgramTable[string] => program('F|filter|scope= concurrency= log-order= output-logs= dry-run|dry=?', (call, options) => {
-  for (const target of options.has('dry-run') ? [] : targetsOf(call, '.', options.values('F'), everywhere)) {
-    // In a single package there are no workspaces, and its own script is the one that called us.
-    if (everywhere && call.analysis.location.script?.file === target.manifest.file) continue;
-    for (const wanted of options.operands.slice(0, options.dashes)) {
-      const [spelled = '', ...args] = wanted.split(' ');
-      const pattern = new Pattern(spelled, call.analysis.budget);
-      for (const name of Object.keys(target.scripts)) if (pattern.matches(name)) runScript(call, target, name, args.filter((word) => word !== '--'));
+const scriptRunner = (everywhere: boolean): ProgramTable[string] =>
+  program('F|filter|scope= concurrency= log-order= output-logs= dry-run|dry=?', (call, options) => {
+    for (const target of options.has('dry-run') ? [] : targetsOf(call, '.', options.values('F'), everywhere)) {
+      // In a single package there are no workspaces, and its own script is the one that called us.
+      if (everywhere && call.analysis.location.script?.file === target.manifest.file) continue;
+      for (const wanted of options.operands.slice(0, options.dashes)) {
+        const [spelled = '', ...args] = wanted.split(' ');
+        const pattern = new Pattern(spelled, call.analysis.budget);
+        for (const name of Object.keys(target.scripts))
+          if (pattern.matches(name))
+            runScript(
+              call,
+              target,
+              name,
+              args.filter((word) => word !== '--'),
+            );
+      }
     }
-  }
-  return call.runsUnseen();
-});
+    return call.runsUnseen();
+  });
 
 export const PACKAGES: ProgramTable = {
   'npm pnpm yarn bun': (call) => packageManager(call),
-  'npx bunx pnpx': program('p|package= c|call= node-options=', (call, options) => {
-    execute(call, options, options.operands, undefined);
-    call.analysis.disturbed = true;
-  }, { inOrder: true }),
+  'npx bunx pnpx': program(
+    'p|package= c|call= node-options=',
+    (call, options) => {
+      execute(call, options, options.operands, undefined);
+      call.analysis.disturbed = true;
+    },
+    { inOrder: true },
+  ),
   'npm-run-all npm-run-all2 run-s run-p': scriptRunner(false),
   'turbo lerna': scriptRunner(true),
   corepack: (call) => call.exec(call.args.map((word, at) => (at === 0 ? word.replace(/@.*/, '') : word))),

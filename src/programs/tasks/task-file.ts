@@ -10,17 +10,27 @@ export function findTaskFile(call: Call, folder: string, names: string[], upward
   const start = call.files.locate(folder).path;
   if (!isKnown(start) || call.state.machine) return undefined;
   for (const each of upwards ? ancestry(start) : [start]) {
-    const path = names.map((name) => (name.startsWith('/') ? name : childOf(each, name))).find((candidate) => /^(?:file|other)$/.test(call.files.node(candidate)?.type ?? ''));
+    const path = names
+      .map((name) => (name.startsWith('/') ? name : childOf(each, name)))
+      .find((candidate) => /^(?:file|other)$/.test(call.files.node(candidate)?.type ?? ''));
     if (path === undefined) continue;
     const script = call.readScript(path);
     // Another program wrote it, or it is too large: then the runner is one more program that we cannot see into.
-    return !script || script.source === HOLE.unknown ? undefined : { ...script, source: script.source.replaceAll('\r\n', '\n'), file: script.file!, folder: each };
+    return !script || script.source === HOLE.unknown
+      ? undefined
+      : { ...script, source: script.source.replaceAll('\r\n', '\n'), file: script.file!, folder: each };
   }
   return undefined;
 }
 
 /** Some text from a task file, as a script that is shown under `name` at `firstLine`. */
-export const scriptIn = ({ file, fresh }: TaskFile, name: string, source: string, firstLine: number): Script => ({ name, file, fresh, source, firstLine });
+export const scriptIn = ({ file, fresh }: TaskFile, name: string, source: string, firstLine: number): Script => ({
+  name,
+  file,
+  fresh,
+  source,
+  firstLine,
+});
 
 /** The lines of a file with their numbers. A line that ends in a backslash takes the next one with it. */
 export function logicalLines(source: string): { text: string; line: number }[] {

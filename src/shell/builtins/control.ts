@@ -15,20 +15,25 @@ export const OPTION_LETTERS: Record<string, string> = { e: 'errexit', u: 'nounse
 /** Files that only prepare a shell, and that are often too large or too clever to follow. */
 const SHELL_SET_UP = /(?:^|\/)(?:activate|\.(?:bashrc|zshrc|profile|bash_profile|zprofile|zshenv)|nvm\.sh|conda\.sh|asdf\.sh)$|^\/etc\//;
 
-const statusOf = (code: string | undefined, state: State): Status => (code === undefined ? state.status : /^\d+$/.test(code) ? Number(code) % 256 === 0 : undefined);
+const statusOf = (code: string | undefined, state: State): Status =>
+  code === undefined ? state.status : /^\d+$/.test(code) ? Number(code) % 256 === 0 : undefined;
 
-const leave = (flow: 'exit' | 'return'): Builtin => ({ args, state }) => {
-  // Outside a function or a sourced file, `return` only complains.
-  if (flow === 'return' && state.locals.length === 0 && !state.options.has('sourcing')) return undefined;
-  state.flow = flow;
-  return statusOf(args[0], state);
-};
+const leave =
+  (flow: 'exit' | 'return'): Builtin =>
+  ({ args, state }) => {
+    // Outside a function or a sourced file, `return` only complains.
+    if (flow === 'return' && state.locals.length === 0 && !state.options.has('sourcing')) return undefined;
+    state.flow = flow;
+    return statusOf(args[0], state);
+  };
 
-const jump = (flow: 'break' | 'continue'): Builtin => ({ args, state }) => {
-  const levels = Math.min(Math.max(Number(args[0]) || 1, 1), state.loopDepth);
-  if (levels > 0) Object.assign(state, { flow, levels });
-  return true;
-};
+const jump =
+  (flow: 'break' | 'continue'): Builtin =>
+  ({ args, state }) => {
+    const levels = Math.min(Math.max(Number(args[0]) || 1, 1), state.loopDepth);
+    if (levels > 0) Object.assign(state, { flow, levels });
+    return true;
+  };
 
 function source(call: Call): State[] | Status {
   const { state } = call;
@@ -37,17 +42,19 @@ function source(call: Call): State[] | Status {
   const place = call.files.locate(file);
   const setsUp = !place.node?.content && (SHELL_SET_UP.test(file) || isInstalled(place.path, state));
   const script = setsUp ? undefined : call.readScript(file);
-  if (!script) return forgetVariables(state), undefined;
+  if (!script) return (forgetVariables(state), undefined);
   const { positional } = state;
   const [wasSourcing, outer] = [state.options.has('sourcing'), state.variables.get('BASH_SOURCE')];
   if (parameters.length > 0) state.positional = parameters;
   state.setOption('sourcing', true);
   state.store('BASH_SOURCE', { text: file, flags: '' });
-  return join(runScript(script, state).map((after) => {
-    after.setOption('sourcing', wasSourcing);
-    after.store('BASH_SOURCE', outer);
-    return Object.assign(after, { flow: after.flow === 'return' ? undefined : after.flow }, parameters.length > 0 && { positional });
-  }));
+  return join(
+    runScript(script, state).map((after) => {
+      after.setOption('sourcing', wasSourcing);
+      after.store('BASH_SOURCE', outer);
+      return Object.assign(after, { flow: after.flow === 'return' ? undefined : after.flow }, parameters.length > 0 && { positional });
+    }),
+  );
 }
 
 function set({ args, state }: Call): Status {
@@ -61,7 +68,10 @@ function set({ args, state }: Call): Status {
 }
 
 function trap({ args, state }: Call): Status {
-  const { options, operands: [action = '-', ...signals] } = builtinOptions(args);
+  const {
+    options,
+    operands: [action = '-', ...signals],
+  } = builtinOptions(args);
   if (options.size > 0) return true;
   for (const spelled of signals.length > 0 ? signals : [action]) {
     const signal = spelled.toUpperCase().replace(/^SIG/, '').replace(/^0$/, 'EXIT');
@@ -88,7 +98,11 @@ export const CONTROL: Record<string, Builtin> = {
   return: leave('return'),
   break: jump('break'),
   continue: jump('continue'),
-  eval: ({ args, state }) => runScript({ name: 'eval', source: (args[0] === '--' ? args.slice(1) : args).join(' ') }, Object.assign(state, args.join('').trim() === '' && { status: true })),
+  eval: ({ args, state }) =>
+    runScript(
+      { name: 'eval', source: (args[0] === '--' ? args.slice(1) : args).join(' ') },
+      Object.assign(state, args.join('').trim() === '' && { status: true }),
+    ),
   source,
   '.': source,
   set,
@@ -99,7 +113,7 @@ export const CONTROL: Record<string, Builtin> = {
   },
   shift({ args: [count = '1'], state }) {
     const uncertain = !isKnown(count) || state.positional.slice(0, Number(count)).includes(HOLE.unknown);
-    if (uncertain) return (state.positional = [HOLE.unknown]), undefined;
+    if (uncertain) return ((state.positional = [HOLE.unknown]), undefined);
     if (!(Number(count) <= state.positional.length)) return false;
     state.positional = state.positional.slice(Number(count));
     return true;
@@ -112,7 +126,8 @@ export const CONTROL: Record<string, Builtin> = {
     if (args.some((name) => /^glob_?dots$/i.test(name))) state.setOption('dotglob', true);
   },
   alias({ args, state }) {
-    for (const [, name, text] of args.map((argument) => /^([^=]+)=(.*)$/s.exec(argument) ?? [])) if (name) state.aliases = withEntry(state.aliases, name, text!);
+    for (const [, name, text] of args.map((argument) => /^([^=]+)=(.*)$/s.exec(argument) ?? []))
+      if (name) state.aliases = withEntry(state.aliases, name, text!);
   },
   hash({ args, state }) {
     const { options, operands } = builtinOptions(args, 'p');

@@ -77,4 +77,11 @@ const unset: Builtin = ({ args, state }) => {
 
 const declaration: Builtin = ({ name, args, state }) => declare(name, args, state);
 
-export const DECLARATIONS: Record<string, Builtin> = { declare: declaration, typeset: declaration, local: declaration, export: declaration, readonly: declaration, unset };
+export const DECLARATIONS: Record<string, Builtin> = {
+  declare: declaration,
+  typeset: declaration,
+  local: declaration,
+  export: declaration,
+  readonly: declaration,
+  unset,
+};

@@ -19,9 +19,16 @@ const gitMayHaveRemoved = (path: string, { analysis, cwd }: State): boolean =>
 /** The paths on which `cd` succeeds or fails. A failed `cd` leaves the next command in the old folder. */
 function changeDirectory({ state, analysis, files }: Call, argument: string, physical: boolean): State[] {
   if (argument === '') return finish(state, true);
-  const searched = /^\.{0,2}(?:\/|$)/.test(argument) ? undefined : state.text('CDPATH')?.split(':').map((folder) => childOf(folder || '.', argument)).find((path) => files.isFolder(path));
+  const searched = /^\.{0,2}(?:\/|$)/.test(argument)
+    ? undefined
+    : state
+        .text('CDPATH')
+        ?.split(':')
+        .map((folder) => childOf(folder || '.', argument))
+        .find((path) => files.isFolder(path));
   const absolute = state.absolute(searched ?? argument).replaceAll(HOLE.unset, HOLE.unknown);
-  if (!absolute.startsWith('/') || absolute.slice(firstHole(absolute) >>> 0).includes('/..')) return [...finish(state.fork(), false), ...enter(state, HOLE.unknown)];
+  if (!absolute.startsWith('/') || absolute.slice(firstHole(absolute) >>> 0).includes('/..'))
+    return [...finish(state.fork(), false), ...enter(state, HOLE.unknown)];
   const real = files.locate(absolute);
   // Without -P, `..` undoes the last name even if that was a link.
   const logical = !physical && (files.isFolder(resolve(absolute)) || !real.node) ? resolve(absolute) : real.path;
@@ -29,7 +36,8 @@ function changeDirectory({ state, analysis, files }: Call, argument: string, phy
   const { node } = place;
   const doubtful = node?.doubtful || (node?.origin !== undefined && gitMayHaveRemoved(place.path, state));
   if (node?.type === 'directory' && !doubtful && !real.unreachable) return enter(state, logical);
-  if (isKnown(absolute) && !doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine))) return finish(state, false);
+  if (isKnown(absolute) && !doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine)))
+    return finish(state, false);
   const failed = finish(state.fork(), false);
   if (!node && isKnown(absolute)) state.disk.put(place.path, { type: 'directory', opaque: true });
   return [...failed, ...enter(state, logical)];
@@ -41,14 +49,20 @@ const cd: Builtin = (call) => {
   if (operands.length > 1) return operands.every(isKnown) ? false : changeDirectory(call, HOLE.unknown, false);
   const [argument = state.text('HOME') ?? ''] = operands;
   if (argument === '-') call.print(HOLE.unknown);
-  return changeDirectory(call, argument === '-' ? (state.text('OLDPWD') ?? HOLE.unknown) : argument, options.has('P') || state.options.has('physical'));
+  return changeDirectory(
+    call,
+    argument === '-' ? (state.text('OLDPWD') ?? HOLE.unknown) : argument,
+    options.has('P') || state.options.has('physical'),
+  );
 };
 
 /** Runs `cd` and, where it succeeds, sets the stack of folders. */
 function moveWithStack(call: Call, argument: string, directories: readonly string[]): State[] {
   call.print(HOLE.unknown);
   const rotates = call.args.some((word) => /^[-+](?:\d|n$)/.test(word));
-  return changeDirectory(call, rotates ? HOLE.unknown : argument, false).map((after) => Object.assign(after, after.status && { directories: rotates ? [HOLE.unknown] : directories }));
+  return changeDirectory(call, rotates ? HOLE.unknown : argument, false).map((after) =>
+    Object.assign(after, after.status && { directories: rotates ? [HOLE.unknown] : directories }),
+  );
 }
 
 export const DIRECTORIES: Record<string, Builtin> = {

@@ -13,7 +13,8 @@ let table: Map<string, Builtin> | undefined;
 
 /** Gathered on first use, because the evaluator and its builtins import each other. */
 export const BUILTINS = {
-  get: (name: string): Builtin | undefined => (table ??= new Map(Object.entries({ ...CONTROL, ...DECLARATIONS, ...DIRECTORIES, ...PRINTING, ...READING }))).get(name),
+  get: (name: string): Builtin | undefined =>
+    (table ??= new Map(Object.entries({ ...CONTROL, ...DECLARATIONS, ...DIRECTORIES, ...PRINTING, ...READING }))).get(name),
 };
 
 /** Splits a builtin's leading options from its operands. `valued` lists the letters that take a value. */

@@ -18,7 +18,8 @@ function convert(directive: string, next: () => string): string {
   if (letter === 's' || letter === 'b') text = letter === 'b' ? decodeEscapes(argument, 'argument') : argument;
   else if (letter === 'q') text = quote(argument);
   else if (letter === 'c') text = argument.slice(0, 1);
-  else if (RADIX[letter] && /^(?:0|[1-9]\d*)?$/.test(argument) && precision === undefined && !/[+ #]/.test(flags)) text = BigInt(argument).toString(RADIX[letter]);
+  else if (RADIX[letter] && /^(?:0|[1-9]\d*)?$/.test(argument) && precision === undefined && !/[+ #]/.test(flags))
+    text = BigInt(argument).toString(RADIX[letter]);
   if (precision !== undefined && 'sb'.includes(letter)) text = mapKnown(text, (known) => known.slice(0, digits));
   if (!isKnown(text)) return text;
   return flags.includes('-') ? text.padEnd(size!) : text.padStart(size!, flags.includes('0') && RADIX[letter] ? '0' : ' ');
@@ -30,7 +31,9 @@ export function formatText(format: string, args: string[]): string {
   let text = '';
   const waiting = args.toReversed();
   do {
-    text += pieces.map((piece, index) => (index % 2 === 0 ? decodeEscapes(piece, 'format') : convert(piece, () => waiting.pop() ?? ''))).join('');
+    text += pieces
+      .map((piece, index) => (index % 2 === 0 ? decodeEscapes(piece, 'format') : convert(piece, () => waiting.pop() ?? '')))
+      .join('');
     within('value', text.length);
   } while (waiting.length > 0 && waiting.length < args.length);
   return text;

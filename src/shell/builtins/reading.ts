@@ -17,7 +17,8 @@ function inputText(options: Map<string, string>, unfollowed: string, state: Stat
 
 /** Splits a line into at most `count` fields; the last takes all that is left. */
 function splitLine(line: string, count: number, ifs: string): string[] {
-  const isBlank = (character: string | undefined): boolean => character !== undefined && ' \t\n'.includes(character) && ifs.includes(character);
+  const isBlank = (character: string | undefined): boolean =>
+    character !== undefined && ' \t\n'.includes(character) && ifs.includes(character);
   let [start, end] = [0, line.length];
   while (isBlank(line[start])) start++;
   while (end > start && isBlank(line[end - 1])) end--;
@@ -34,7 +35,8 @@ const read: Builtin = ({ args, state }) => {
   const text = inputText(options, 'nNu', state);
   const delimiter = delimiterOf(options);
   let end = text.indexOf(delimiter);
-  while (!options.has('r') && end > 0 && /(?<!\\)(?:\\\\)*\\$/.test(text.slice(Math.max(0, end - 64), end))) end = text.indexOf(delimiter, end + 1);
+  while (!options.has('r') && end > 0 && /(?<!\\)(?:\\\\)*\\$/.test(text.slice(Math.max(0, end - 64), end)))
+    end = text.indexOf(delimiter, end + 1);
   const raw = end < 0 ? text : text.slice(0, end);
   const ifs = state.text('IFS') ?? ' \t\n';
   if (!isKnown(raw.replaceAll(HOLE.number, '') + ifs)) {
@@ -46,15 +48,22 @@ const read: Builtin = ({ args, state }) => {
   }
   state.input = end < 0 ? Stream.EMPTY : new Stream(text.slice(end + 1), state.input);
   const escaped: string[] = [];
-  const line = options.has('r') ? raw : raw.replace(/\\(.?)/gs, (_, character: string) => (character === '\n' ? '' : PROTECTED.repeat(Math.sign(escaped.push(character)))));
-  const fields = (operands.length === 0 && !array ? [line] : splitLine(line, array ? Infinity : names.length, ifs)).map((field) => field.replaceAll(PROTECTED, () => escaped.shift() ?? ''));
+  const line = options.has('r')
+    ? raw
+    : raw.replace(/\\(.?)/gs, (_, character: string) => (character === '\n' ? '' : PROTECTED.repeat(Math.sign(escaped.push(character)))));
+  const fields = (operands.length === 0 && !array ? [line] : splitLine(line, array ? Infinity : names.length, ifs)).map((field) =>
+    field.replaceAll(PROTECTED, () => escaped.shift() ?? ''),
+  );
   if (array) bind({ name: array, elements: fields.map((field) => ({ text: field })) }, state);
   else names.forEach((name, index) => assign(name, fields[index] ?? '', state));
   return end >= 0;
 };
 
 const mapfile: Builtin = ({ args, state }) => {
-  const { options, operands: [name = 'MAPFILE'] } = builtinOptions(args, 'dnOsuCc');
+  const {
+    options,
+    operands: [name = 'MAPFILE'],
+  } = builtinOptions(args, 'dnOsuCc');
   const delimiter = delimiterOf(options);
   const lines = inputText(options, 'nOsu', state).split(delimiter);
   const last = lines.pop()!;
@@ -71,7 +80,8 @@ const getopts: Builtin = ({ args: [letters = '', name = '', ...given], state }) 
   const index = Number(spelled);
   const word = words[index - 1] ?? '';
   assign('OPTIND', spelled, state);
-  if (isKnown(spelled + word) && (word === '--' || !/^-./.test(word))) return assign('OPTIND', String(index + Number(word === '--')), state), false;
+  if (isKnown(spelled + word) && (word === '--' || !/^-./.test(word)))
+    return (assign('OPTIND', String(index + Number(word === '--')), state), false);
   const plain = isKnown(spelled + word) && word.length === 2 && letters.includes(word[1]!);
   const valued = letters.includes(`${word[1]}:`);
   assign(name, plain ? word[1]! : HOLE.unknown, state);
