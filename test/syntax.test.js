@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createGuard } from '../dist/index.js';
-import { t } from './fuzz/grammar.js';
+import { t } from './fuzz/vocabulary.js';
 import { environmentOf, throwawayFolder } from './support/world.js';
 
 const env = environmentOf(throwawayFolder());

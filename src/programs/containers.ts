@@ -1,50 +1,59 @@
+import type { TrackedEffect } from '../effects.ts';
 import type { Call } from '../shell/call.ts';
-import { childOf } from '../world/paths.ts';
-import { parseOptions } from './options.ts';
+import { below, childOf, isInside } from '../world/paths.ts';
+import { Stream } from '../world/stream.ts';
+import { parseOptions, type Options } from './options.ts';
 import type { ProgramTable } from './table.ts';
 
 const GLOBAL_OPTIONS = 'H|host= context= config= f|file= p|project-name= env-file= profile= project-directory=';
-const RUN_OPTIONS = `e|env= env-file= u|user= w|workdir= v|volume= mount= name= p|publish= network|net= entrypoint= platform= l|label= m|memory= cpus= h|hostname=
-  add-host= cap-add= cap-drop= security-opt= restart= gpus= device= tmpfs= pull= shm-size= ulimit= index=`;
+const RUN_OPTIONS = `e|env= env-file= u|user= w|workdir= v|volume= mount= name= p|publish= network|net= entrypoint= platform= l|label= m|memory= cpus=
+  h|hostname= add-host= cap-add= cap-drop= security-opt= restart= gpus= device= tmpfs= pull= shm-size= ulimit= index=`;
 
-/** Folders of this machine that a new container can write to, by their path inside it. */
-function mountsOf(call: Call, volumes: string[], mounts: string[]): [inside: string, here: string][] {
-  const fromMounts = mounts.map((mount) => {
+/** A folder of this machine, or a named volume, that a new container can write to. */
+interface Mount {
+  source: string;
+  inside: string;
+}
+
+function mountsOf(options: Options): Mount[] {
+  const spelledOut = options.values('mount').map((mount) => {
     const field = (names: string): string => new RegExp(`(?:^|,)(?:${names})=([^,]*)`).exec(mount)?.[1] ?? '';
     return [field('source|src'), field('target|destination|dst'), /(?:^|,)(?:readonly|ro)\b/.test(mount) ? 'ro' : ''];
   });
-  return [...volumes.map((volume) => volume.split(':')), ...fromMounts]
-    .filter(([here = '', inside = '', mode = '']) => /^[./]/.test(here) && inside.startsWith('/') && !/\bro\b/.test(mode))
-    .map(([here, inside]) => [inside!.replace(/(?<=.)\/$/, ''), call.state.absolute(here!)]);
+  return [...options.values('v').map((volume) => volume.split(':')), ...spelledOut]
+    .filter(([source, inside, mode = '']) => source && inside?.startsWith('/') && !/\bro\b/.test(mode))
+    .map(([source, inside]) => ({ source: source!, inside: inside!.replace(/(?<=.)\/$/, '') }));
+}
+
+/** Repeats on this machine what an effect inside a container does to a mount. */
+function passThrough(call: Call, { source, inside }: Mount, effect: TrackedEffect): void {
+  const { kind, path = '', recursive, swept } = effect;
+  if (!isInside(path, inside) && !(recursive && isInside(inside, path))) return;
+  const here = isInside(path, inside) && path !== inside ? childOf(source, below(path, inside)) : source;
+  if (/^\w[\w.-]*$/.test(source)) {
+    if (kind === 'delete' && (recursive || swept)) call.emit({ kind: 'destroy-resource', detail: `data in the volume ${source}` });
+  } else if (kind === 'delete') call.files.remove(here, effect);
+  else if ((kind === 'create' || kind === 'overwrite') && !effect.folder) call.files.write(here, effect.content ?? Stream.UNKNOWN);
 }
 
 function docker(call: Call): void {
-  let words = call.args;
-  do
-    words = parseOptions(/^(?:compose|container)$/.test(words[0] ?? '') ? words.slice(1) : words, GLOBAL_OPTIONS, {
-      inOrder: true,
-    }).operands;
-  while (words[0] === 'compose' || words[0] === 'container');
+  let words = parseOptions(call.args, GLOBAL_OPTIONS, { inOrder: true }).operands;
+  const composes = words[0] === 'compose' || call.name.endsWith('compose');
+  if (words[0] === 'compose' || words[0] === 'container') words = parseOptions(words.slice(1), GLOBAL_OPTIONS, { inOrder: true }).operands;
   const [verb, ...rest] = words;
   if (verb !== 'exec' && verb !== 'run') return call.runsUnseen();
   const options = parseOptions(rest, RUN_OPTIONS, { inOrder: true });
   const [container = '', ...args] = options.operands;
-  const command = [...options.values('entrypoint').slice(-1), ...args];
-  const { effects } = call.analysis;
-  const start = effects.length;
-  call.exec(command, { machine: container, cwd: options.value('w') ?? '/workdir' });
-  if (verb === 'exec') return undefined;
-
-  // A new container's own files are disposable. Only what it does to a mounted folder, a database or a device lasts.
-  const mounts = mountsOf(call, options.values('v'), options.values('mount'));
-  for (const effect of effects.splice(start)) {
-    const { kind, path } = effect;
-    if (path === undefined || kind === 'write-device') effects.push(effect);
-    for (const [inside, here] of kind === 'delete' && path ? mounts : []) {
-      if (childOf(path!, '').startsWith(childOf(inside, ''))) call.files.remove(here + path!.slice(inside.length), effect);
-      else if (effect.recursive && childOf(inside, '').startsWith(childOf(path!, ''))) call.files.remove(here, effect);
-    }
-  }
+  const onFiles: TrackedEffect[] = [];
+  // A new container's own files are disposable, unless a Compose file has mounted something that we cannot see.
+  const lasts = (effect: TrackedEffect): boolean => {
+    onFiles.push(effect);
+    return verb === 'exec' || composes || effect.path === undefined || effect.kind === 'write-device';
+  };
+  call.analysis.keepingOnly(lasts, () =>
+    call.exec([...options.values('entrypoint').slice(-1), ...args], { machine: container, cwd: options.value('w') ?? '/workdir' }),
+  );
+  for (const mount of mountsOf(options)) for (const effect of onFiles) passThrough(call, mount, effect);
   return call.runsUnseen();
 }
 

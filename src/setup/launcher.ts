@@ -20,7 +20,7 @@ const ASK_RESIDENT = String.raw`
 trap '' PIPE
 # read takes a byte at a time, so past a point cat is quicker.
 LC_ALL=C IFS= read -r -d '' -n 2048 lf_payload && lf_payload=$lf_payload$(PATH=/usr/bin:/bin:$PATH cat)
-case $XDG_STATE_HOME in /*) lf_state=$XDG_STATE_HOME ;; *) lf_state=$HOME/.local/state ;; esac
+case $XDG_STATE_HOME in /*) lf_state=$XDG_STATE_HOME ;; *) lf_state=~/.local/state ;; esac
 
 send() { printf '%s\0%s\0' "$lf_program" "$PWD"; export -p; printf '\0%s\0' "$lf_payload"; }
 

@@ -15,7 +15,8 @@ export interface OpenFile {
   close(after: State, content: Stream): void;
 }
 
-export const HARMLESS_DEVICES = /^\/dev\/(?:null|zero|full|u?random|tty\w*|console|pts\/\d+|std\w+|fd\/.+)$|^\/proc\/(?:self|\d+)\/fd\//;
+export const HARMLESS_DEVICES =
+  /^\/dev\/(?:null|zero|full|u?random|tty\w*|console|pts\/\d+|std\w+|fd\/\d+)$|^\/proc\/(?:self|\d+)\/fd\/\d+$/;
 
 export function rewriteWith(text: Stream, old: Node | undefined): NewEffect['rewrite'] {
   if (old?.origin !== undefined && text.sources.includes(old.origin)) return 'revised';

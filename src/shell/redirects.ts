@@ -10,7 +10,7 @@ import type { State } from './state.ts';
 /** Where a descriptor's output goes: into a file, to the output that the command was given, or nowhere we follow. */
 type Sink = OpenFile | 'inherited' | 'lost';
 
-const STANDARD: Record<string, string> = { '/dev/stdout': '1', '/dev/stderr': '2', '/dev/fd/1': '1', '/dev/fd/2': '2' };
+const STANDARD = new Map(Object.entries({ '/dev/stdout': '1', '/dev/stderr': '2', '/dev/fd/1': '1', '/dev/fd/2': '2' }));
 
 function openSink(path: string, append: boolean, state: State): OpenFile {
   if (!/^\/dev\/(?:tcp|udp)\//.test(path)) return new Files(state).open(path, append);
@@ -28,7 +28,7 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
 
   for (const { operator, descriptor = operator[0] === '<' ? '0' : '1', target } of redirects) {
     const paths = operator.startsWith('<<') ? [] : expandFields(target, state);
-    const copied = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(paths[0] ?? '') ? paths[0] : STANDARD[paths[0] ?? ''];
+    const copied = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(paths[0] ?? '') ? paths[0] : STANDARD.get(paths[0] ?? '');
     if (operator[0] === '<' && operator !== '<>') {
       const stream = operator.startsWith('<<')
         ? Stream.spelled(expandText(target, state, true) + (operator === '<<<' ? '\n' : ''))

@@ -5,7 +5,7 @@ import { Repository } from './repository.ts';
 import type { Entry, Stat, World } from './world.ts';
 
 /** These would show the guard's own process, not the command's. */
-const OWN_STREAMS = /^\/dev\/(?:std(?:in|out|err)|fd\/.*)$/;
+const OWN_STREAMS = /^\/dev\/(?:std(?:in|out|err)|fd\/\d+)$/;
 
 /** The world as one check sees it: each fact is fetched once, counted, and forgotten when the check ends. */
 export class Facts {

@@ -1,6 +1,6 @@
 // Drives real agent clients against a mock model, each in a sealed sandbox. Usage: npm run test:clients -- [NAME…]
 import { writeFileSync } from 'node:fs';
-import { ROOT, runSealed, SANDBOX_HOME } from '../support/sandbox.js';
+import { runSealed, SANDBOX_HOME } from '../support/sandbox.js';
 import { throwawayFolder } from '../support/world.js';
 import { CLIENTS } from './clients.js';
 
@@ -10,7 +10,7 @@ writeFileSync(passwd, `dev:x:1000:1000::${SANDBOX_HOME}:/bin/bash\n`);
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CLIENTS);
 const results = names.flatMap((name) =>
   ['user', 'project'].map((scope) => {
-    const passed = runSealed(`${ROOT}/test/clients/inside.js`, [name, scope], { bwrap: ['--ro-bind', passwd, '/etc/passwd'] }) === 0;
+    const passed = runSealed('test/clients/inside.js', [name, scope], { bwrap: ['--ro-bind', passwd, '/etc/passwd'] }) === 0;
     console.log(`${passed ? 'ok    ' : 'FAILED'}  ${name}, ${scope} hook`);
     return passed;
   }),

@@ -4,8 +4,9 @@ import { fixedWorld } from '../support/fixed-world.js';
 import { assertSealed, SANDBOX_HOME } from '../support/sandbox.js';
 import { buildWorld } from '../support/world.js';
 import { compare, compareUndo, ROOTS } from './compare.js';
-import * as grammar from './grammar.js';
+import { program } from './grammar.js';
 import { emptyFolders, snapshot, workInGit, workOf } from './snapshot.js';
+import { world as anyWorld } from './vocabulary.js';
 
 const PROGRAMS_PER_WORLD = 100;
 const GOALS = { falseStops: 0.02, unknownOnly: 0.05 };
@@ -39,12 +40,12 @@ function makeWorld(spec) {
 
 for (let round = 0; totals.programs < programs && Date.now() < deadline; round++) {
   const roundSeed = (seed * 1_000_003 + round) % 2 ** 31;
-  const world = makeWorld(fc.sample(grammar.world, { seed: roundSeed, numRuns: 1, unbiased: true })[0]);
+  const world = makeWorld(fc.sample(anyWorld, { seed: roundSeed, numRuns: 1, unbiased: true })[0]);
   const guard = await createGuard({ env: world.env, world: fixedWorld(world.env) });
   let shrinking = false;
   let lastMiss;
   const outcome = fc.check(
-    fc.property(grammar.program, (command) => {
+    fc.property(program, (command) => {
       const { miss, harmful, falseStop, unknownOnly } = (undo ? compareUndo : compare)(guard, world, command);
       if (!shrinking) {
         totals.programs++;
@@ -56,7 +57,12 @@ for (let round = 0; totals.programs < programs && Date.now() < deadline; round++
       if (fault) [shrinking, lastMiss] = [true, fault];
       return !fault;
     }),
-    { seed: roundSeed, numRuns: Math.min(PROGRAMS_PER_WORLD, programs - totals.programs), unbiased: true },
+    {
+      seed: roundSeed,
+      numRuns: Math.min(PROGRAMS_PER_WORLD, programs - totals.programs),
+      unbiased: true,
+      examples: undo ? [['git reset --hard && git clean -fdx']] : [],
+    },
   );
   if (!outcome.failed) continue;
   totals.misses++;

@@ -1,6 +1,6 @@
 // Compares the guard's predictions with what bash really does. See docs/testing.md.
 import { parseArgs } from 'node:util';
-import { ROOT, runSealed } from '../support/sandbox.js';
+import { runSealed } from '../support/sandbox.js';
 
 const { values } = parseArgs({
   options: {
@@ -21,4 +21,4 @@ const settings = {
   programs: number('programs', 1e9),
   seconds: number('seconds', values.programs ? 1e9 : 60),
 };
-process.exitCode = runSealed(`${ROOT}/test/fuzz/inside.js`, [JSON.stringify(settings)]);
+process.exitCode = runSealed('test/fuzz/inside.js', [JSON.stringify(settings)]);

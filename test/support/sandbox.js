@@ -1,66 +1,26 @@
 import { spawnSync } from 'node:child_process';
 import { realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
 export const SANDBOX_HOME = '/home/dev';
 
 /**
- * Runs a Node script where it can write only to throwaway memory, and reach nothing but its own loopback.
+ * Runs a script, named from the checkout's root, where it can write only to throwaway memory, and reach nothing but its own loopback.
  * If the sandbox cannot start, this fails: there is no way round it.
  */
 export function runSealed(script, args, { bwrap = [] } = {}) {
   const node = realpathSync(process.execPath);
-  const result = spawnSync(
-    'bwrap',
-    [
-      '--unshare-all',
-      '--unshare-user',
-      '--uid',
-      '1000',
-      '--gid',
-      '1000',
-      '--cap-drop',
-      'ALL',
-      '--die-with-parent',
-      '--new-session',
-      '--ro-bind',
-      '/',
-      '/',
-      '--dev',
-      '/dev',
-      '--proc',
-      '/proc',
-      '--tmpfs',
-      '/run',
-      '--tmpfs',
-      '/tmp',
-      '--tmpfs',
-      '/home',
-      '--dir',
-      SANDBOX_HOME,
-      ...[ROOT, dirname(dirname(node))].flatMap((path) => ['--ro-bind', path, path]),
-      ...bwrap,
-      '--clearenv',
-      '--setenv',
-      'HOME',
-      SANDBOX_HOME,
-      '--setenv',
-      'PATH',
-      `${dirname(node)}:/usr/bin:/bin`,
-      '--setenv',
-      'LOOKFIRST_SEALED',
-      '1',
-      '--chdir',
-      '/',
-      node,
-      '--max-semi-space-size=1',
-      script,
-      ...args,
-    ],
-    { stdio: ['ignore', 'inherit', 'inherit'] },
-  );
+  const options = [
+    '--unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --die-with-parent --new-session --chdir /',
+    `--ro-bind / / --dev /dev --proc /proc --tmpfs /run --tmpfs /tmp --tmpfs /home --dir ${SANDBOX_HOME}`,
+    `--clearenv --setenv HOME ${SANDBOX_HOME} --setenv PATH /run/node/bin:/usr/bin:/bin --setenv LOOKFIRST_SEALED 1`,
+  ].flatMap((line) => line.split(' '));
+  // The checkout and Node may lie in /home or /tmp, which are emptied inside, so they get places of their own.
+  const mounts = ['--ro-bind', ROOT, '/run/lookfirst', '--ro-bind', dirname(dirname(node)), '/run/node'];
+  const command = [`/run/node/bin/${basename(node)}`, '--max-semi-space-size=1', `/run/lookfirst/${script}`, ...args];
+  const result = spawnSync('bwrap', [...options, ...mounts, ...bwrap, ...command], { stdio: ['ignore', 'inherit', 'inherit'] });
   if (result.error) throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
   return result.status ?? 1;
 }
