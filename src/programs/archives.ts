@@ -100,7 +100,9 @@ const compressor = (suffix: string): ProgramTable[string] =>
     if (options.has('c') || options.operands.length === 0) return call.printUnknown(readAll(call, options.operands));
     for (const path of options.operands) {
       const result = options.value('o') ?? (options.has('d') || name.includes('un') ? path.replace(/\.\w+$/, '') : path + suffix);
-      if (files.isFolder(path) || (files.node(result) && !options.has('f'))) continue;
+      const node = files.node(path, false);
+      const needsForce = files.node(result, false) ?? node?.hardLinkTo ?? node?.type === 'link';
+      if (files.isFolder(path) || (needsForce && !options.has('f'))) continue;
       if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
       else files.move(path, result);
     }

@@ -35,6 +35,7 @@ export function forEachTransfer(
   const status = forAll(sources, (source) => {
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
+    if (old && !options.has('symbolic') && call.files.areOneFile(source, to)) return false;
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
     if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false))
       call.files.move(to, to + (options.value('S') ?? '~'));
@@ -67,6 +68,7 @@ const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (c
       const old = files.node(to, false);
       if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
       const { path } = files.locate(to, false);
+      if (old && options.has('s') && files.areOneFile(from, to)) return false;
       if (options.has('s'))
         return files.putOver(
           to,

@@ -36,6 +36,8 @@ export class FileChanges extends FileView {
         return false;
       // Through `link/`, rm empties the folder but cannot remove it.
       const stays = this.isThroughLink(argument);
+      // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on it.
+      if (/(?:^|\/)\.\.?\/*$/.test(argument)) this.state.analysis.disturbed = true;
       this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
       return !stays;
     });
@@ -108,10 +110,11 @@ export class FileChanges extends FileView {
   private openTarget(target: Target, append: boolean): OpenFile[] {
     const { node: old, path } = target;
     if (old?.type === 'directory' || HARMLESS_DEVICES.test(path) || this.writesDevice(target)) return [];
-    if (old?.hardLinkTo && !target.certainty) return this.openTarget(this.locate(old.hardLinkTo), append);
+    const twin = old?.hardLinkTo === undefined || target.certainty ? undefined : this.locate(old.hardLinkTo);
+    if (twin?.node && twin.node.origin === old?.origin && twin.node.hardLinkTo === undefined) return this.openTarget(twin, append);
     const emptied: Node = { type: 'file', content: Stream.EMPTY };
     const kind = append && (old || target.certainty) ? 'edit' : old || target.certainty ? 'overwrite' : 'create';
-    const effect = this.report(target, { kind, losses: old && !append ? this.replace(target, emptied) : undefined });
+    const effect = this.report(target, { kind, losses: old && !append ? this.replace(target, emptied, twin !== undefined) : undefined });
     if (target.certainty === 'unknown') return [];
     if (!old && !this.isUnreachable(target)) this.state.disk.put(path, emptied);
     const before = old && append ? this.state.disk.contentOf(old) : Stream.EMPTY;

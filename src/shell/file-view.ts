@@ -38,6 +38,14 @@ export class FileView {
     return argument.endsWith('/') && this.node(argument.replace(/\/+$/, ''), false)?.type === 'link';
   }
 
+  /** Whether putting `from` at `to` would replace a file by itself, which cp, mv and ln refuse to do. */
+  areOneFile(from: string, to: string): boolean {
+    const [source, destination] = [this.locate(from), this.locate(to, false)];
+    if (!isKnown(source.path) || source.node?.doubtful || destination.node?.doubtful) return false;
+    const names = [source.path, this.locate(from, false).path, source.node?.hardLinkTo];
+    return names.includes(destination.path) || destination.node?.hardLinkTo === source.path;
+  }
+
   isFolder(argument: string): boolean {
     return this.node(argument)?.type === 'directory';
   }

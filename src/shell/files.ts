@@ -47,7 +47,11 @@ export class Files extends FileChanges {
     const node: Node = source.node?.type === 'other' || !source.node ? { type: 'file' } : source.node;
     if (node.type === 'directory' && !how.recursive) return false;
     if (this.secretIn(source) === HOLE.credential) this.read(from);
-    return this.locate(to).path !== source.path && this.copyNode(node, present ? to : to.replace(/(?<=.)\/$/, ''), how);
+    const { path } = this.locate(to, !how.replaceLinks);
+    // A folder that is copied into itself is copied only in part.
+    const partial = isInside(path, source.path);
+    const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || partial };
+    return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !partial;
   }
 
   copyNode(node: Node, to: string, how: { keepExisting?: boolean; replaceLinks?: boolean }): boolean {

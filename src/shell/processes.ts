@@ -29,7 +29,7 @@ export function runScript(script: Script, state: State): State[] {
 }
 
 /** Runs the traps of a shell that is ending. Any signal may have come, and in a pipeline bash does not always run the EXIT trap. */
-export function endShell(states: State[]): State[] {
+export function endShell(states: State[], inPipeline = false): State[] {
   return join(
     states.flatMap((state) => {
       const { traps, status } = state;
@@ -37,7 +37,7 @@ export function endShell(states: State[]): State[] {
       let ends = [state];
       for (const [signal, source] of traps) {
         ends = ends.flatMap((end) => [
-          ...(signal === 'EXIT' && state.analysis.parallelDepth === 0 ? [] : [end.fork()]),
+          ...(signal === 'EXIT' && !inPipeline ? [] : [end.fork()]),
           ...runScript({ name: 'trap', source }, end),
         ]);
         ends = join(ends.map((end) => Object.assign(end, { status: end.flow ? undefined : status, flow: undefined, levels: 0 })));
@@ -54,14 +54,14 @@ export function adopt(state: State, ended: State): State {
 
 export const asOne = (states: State[]): State => states.reduce(mergeOutside);
 
-function inSubshell(body: Statement, state: State, prepare?: (subshell: State) => void): State[] {
+function inSubshell(body: Statement, state: State, how: { prepare?(subshell: State): void; inPipeline?: boolean } = {}): State[] {
   const subshell = state.fork();
   subshell.traps = NO_TRAPS;
   subshell.loopDepth = 0;
-  prepare?.(subshell);
+  how.prepare?.(subshell);
   const { analysis } = state;
   const { location } = analysis;
-  const ends = analysis.budget.nested(() => endShell(run(body, subshell)));
+  const ends = analysis.budget.nested(() => endShell(run(body, subshell), how.inPipeline));
   analysis.location = location;
   return ends;
 }
@@ -70,17 +70,17 @@ export function runSubshell(body: Statement, state: State): State[] {
   return join(inSubshell(body, state).map((ended) => adopt(state.fork(), ended)));
 }
 
-function inParallel<T>(state: State, action: () => T): T {
+/** Runs a background job or one stage of a pipeline. */
+function inParallel(body: Statement, state: State): State {
   state.analysis.parallelDepth++;
-  const result = action();
+  const ended = asOne(inSubshell(body, state, { inPipeline: true }));
   state.analysis.parallelDepth--;
-  return result;
+  return ended;
 }
 
 /** The next command may run before or after the job's work is done, so both disks count. */
 export function runBackground(body: Statement, state: State): State[] {
-  const ended = inParallel(state, () => asOne(inSubshell(body, state)));
-  return finish(mergeOutside(state, ended), true);
+  return finish(mergeOutside(state, inParallel(body, state)), true);
 }
 
 export function runPipeline(stages: Statement[], state: State): State[] {
@@ -88,10 +88,7 @@ export function runPipeline(stages: Statement[], state: State): State[] {
   stages.forEach((stage, index) => {
     if (index > 0) state.input = state.output ?? Stream.UNKNOWN;
     state.output = index === stages.length - 1 ? output : Stream.EMPTY;
-    adopt(
-      state,
-      inParallel(state, () => asOne(inSubshell(stage, state))),
-    );
+    adopt(state, inParallel(stage, state));
   });
   state.input = input;
   // Any stage but the last may die of a closed pipe.
@@ -100,13 +97,12 @@ export function runPipeline(stages: Statement[], state: State): State[] {
 
 /** Runs the body of `$(…)` or `<(…)`, and gives what it prints. */
 export function captureOutput(body: Statement, state: State, input: Stream): Stream {
-  const ended = asOne(
-    inSubshell(body, state, (subshell) => {
-      subshell.output = Stream.EMPTY;
-      subshell.input = input;
-      if (!subshell.options.has('inherit_errexit')) subshell.setOption('errexit', false);
-    }),
-  );
+  const prepare = (subshell: State): void => {
+    subshell.output = Stream.EMPTY;
+    subshell.input = input;
+    if (!subshell.options.has('inherit_errexit')) subshell.setOption('errexit', false);
+  };
+  const ended = asOne(inSubshell(body, state, { prepare }));
   state.disk = ended.disk;
   state.status = ended.status;
   return ended.output ?? Stream.UNKNOWN;
