@@ -12,6 +12,8 @@ import { targetsOf, type Target } from './targets.ts';
 export interface OpenFile {
   /** Nothing written to it is kept, as with /dev/null. */
   discards?: boolean;
+  /** Opening it may fail, as with a folder or a path whose folder is missing. The shell then skips the command. */
+  mayFail?: boolean;
   close(after: State, content: Stream): void;
 }
 
@@ -47,8 +49,11 @@ export class FileChanges extends FileView {
   open(argument: string, append: boolean): OpenFile {
     if (HARMLESS_DEVICES.test(argument)) return { discards: true, close: () => {} };
     const files: OpenFile[] = [];
-    this.eachTarget(argument, { follow: true, removes: false }, (target) => files.push(...this.openTarget(target, append)) > 0);
-    return { close: (after, content) => files.forEach((file) => file.close(after, content)) };
+    const opens = this.eachTarget(argument, { follow: true, removes: false }, (target) => {
+      files.push(...this.openTarget(target, append));
+      return target.node?.type !== 'directory' && !target.unreachable;
+    });
+    return { mayFail: !opens, close: (after, content) => files.forEach((file) => file.close(after, content)) };
   }
 
   write(argument: string, content: Stream, append = false): void {

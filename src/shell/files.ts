@@ -16,9 +16,9 @@ export class Files extends FileChanges {
       if (HARMLESS_DEVICES.test(destination.path)) return this.remove(source.path, { recursive: true });
       if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
-      if (!source.node || source.certainty) return this.putOver(to, { type: 'file' }, false);
+      if (!source.node || source.certainty) return (this.putOver(to, { type: 'file' }, false), false);
       // The destination's folder may only perhaps be there. And by way of `link/`, Linux moves only across file systems.
-      const sure = !destination.unreachable && !this.isThroughLink(from);
+      const sure = !destination.unreachable && !this.isThroughLink(from) && !this.isInTheWay(source, destination);
       const node = sure ? source.node : { ...source.node, doubtful: true };
       this.state.disk.put(source.path, sure ? null : node);
       // The way to the destination may have led through what is being moved.
@@ -35,6 +35,12 @@ export class Files extends FileChanges {
       (spelled.endsWith('/') && !isFolder)
     )
       return true;
+    // A program whose changes we do not follow may have cleared the way.
+    return this.isInTheWay(source, destination) && !this.state.analysis.disturbed;
+  }
+
+  private isInTheWay(source: Place, { node: old }: Place): boolean {
+    const isFolder = source.node!.type === 'directory';
     return old !== undefined && (old.type === 'directory' ? !isFolder || this.state.disk.entries(old).length > 0 : isFolder);
   }
 
@@ -51,7 +57,7 @@ export class Files extends FileChanges {
     // A folder that is copied into itself is copied only in part.
     const partial = isInside(path, source.path);
     const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || partial };
-    return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !partial;
+    return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !partial && present === true;
   }
 
   copyNode(node: Node, to: string, how: { keepExisting?: boolean; replaceLinks?: boolean }): boolean {

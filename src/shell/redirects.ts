@@ -25,6 +25,7 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
   const sinks = new Map<string, Sink>([['1', 'inherited']]);
   const opened: OpenFile[] = [];
   let redirectsInput = false;
+  let mayFail = false;
 
   for (const { operator, descriptor = operator[0] === '<' ? '0' : '1', target } of redirects) {
     const paths = operator.startsWith('<<') ? [] : expandFields(target, state);
@@ -36,6 +37,7 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
           ? Stream.UNKNOWN
           : new Files(state).read(paths[0]!);
       if (descriptor === '0') [state.input, redirectsInput] = [stream, true];
+      if (operator === '<') mayFail ||= paths.length !== 1 || !new Files(state).node(paths[0]!);
     } else if (copied !== undefined) sinks.set(descriptor, sinks.get(copied) ?? 'lost');
     else {
       // Bash refuses a target that expands to several words, but zsh writes to them all.
@@ -44,6 +46,7 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
         opened.push(file);
         sinks.set(descriptor, file);
       }
+      mayFail ||= paths.length !== 1 || opened.at(-1)!.mayFail === true;
       if (descriptor === '0') [state.input, redirectsInput] = [Stream.UNKNOWN, true];
     }
   }
@@ -58,6 +61,7 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
     if (sink !== 'inherited') after.output = output;
     if (leaks || (lasting && sink !== 'inherited')) after.print(HOLE.unknown);
     if (redirectsInput && !lasting) after.input = input;
+    if (mayFail && after.status) after.status = undefined;
     return after;
   });
 }

@@ -31,12 +31,19 @@ export class Unsaved {
 
   /** What is lost with `node`, given the disk just after it is gone. Without that disk, no copy is looked for. */
   lostWith(node: Node, disk: Disk, after?: Disk): Loss[] {
-    return disk.carriers('', node).flatMap(([, carrier]) =>
-      this.under(carrier.origin!, carrier.type).filter((loss) => {
-        const held = !carrier.children || disk.at(below(loss.path, carrier.origin!), carrier)?.origin === loss.path;
-        return held && !after?.keeps(loss.path);
-      }),
-    );
+    return disk.carriers('', node).flatMap(([, carrier]) => {
+      const goes = (path: string): boolean =>
+        (!carrier.children || disk.at(below(path, carrier.origin!), carrier)?.origin === path) && !after?.keeps(path);
+      // Git calls these files clean today, but a popped stash or an undone commit will have left its work in them.
+      const popped = [...(after?.git.values() ?? [])].flatMap((changes) =>
+        changes.popped.filter(
+          ({ loss, paths }) =>
+            (loss.kind !== 'stash' || changes.stashes?.every(({ id }) => id !== loss.git!.object)) &&
+            paths.some((path) => isInside(path, carrier.origin!) && goes(path)),
+        ),
+      );
+      return [...this.under(carrier.origin!, carrier.type).filter((loss) => goes(loss.path)), ...popped.map(({ loss }) => loss)];
+    });
   }
 
   /** The unsaved work at or below a real path. */

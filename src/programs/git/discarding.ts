@@ -112,10 +112,20 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
   if (target === undefined) return undefined;
   // The undone commits' work stays in the files, where a later discard would take it.
   const changed = pathsBetween(git, target, commitOf(git, 'HEAD'));
-  const committed = [...git.changes.committed.keys()];
+  const committed = [...git.changes.committed];
   const popped = moveRef(git, head(), target)().map((loss) => ({ loss, paths: changed }));
   git.update({ popped: [...git.changes.popped, ...popped], committed: new Map() });
-  return setIndex(git, committed, options.has('soft'));
+  // A file that this command committed and then deleted has no other copy.
+  const { disk } = git.call.state;
+  const gone = committed.flatMap(([path, node]) =>
+    node && disk.at(path)?.origin !== node.origin ? git.call.analysis.around.unsaved.lostWith(node, disk, disk) : [],
+  );
+  if (gone.length > 0) git.discard('git reset', () => gone);
+  return setIndex(
+    git,
+    committed.map(([path]) => path),
+    options.has('soft'),
+  );
 });
 
 /** Switches branch. `create` names a branch to make, or with `resets` to move. */
