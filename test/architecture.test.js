@@ -5,7 +5,7 @@ import { ROOT } from './support/sandbox.js';
 
 const files = readdirSync(`${ROOT}/src`, { recursive: true }).filter((path) => path.endsWith('.ts'));
 const importsOf = (path) =>
-  [...readFileSync(`${ROOT}/src/${path}`, 'utf8').matchAll(/^import (?!type ).* from '(.*)';$/gm)].map(([, name]) =>
+  [...readFileSync(`${ROOT}/src/${path}`, 'utf8').matchAll(/^import (?!type )[^;]* from '(.*)';$/gm)].map(([, name]) =>
     name.startsWith('.') ? join(dirname(path), name) : name,
   );
 const folderOf = (path) => (path.includes('/') && !path.startsWith('node:') ? path.split('/')[0] : '');

@@ -35,7 +35,16 @@ export function forEachTransfer(
   const status = forAll(sources, (source) => {
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
-    if (old && !options.has('symbolic') && call.files.areOneFile(source, to)) return false;
+    if (old && !options.has('symbolic') && call.files.areOneFile(source, to)) {
+      // GNU mv may make the backup before it notices, which leaves the file under either name.
+      if (options.has('b', 'backup', 'S')) {
+        const { path } = call.files.locate(to, false);
+        call.emit({ kind: 'move', path });
+        call.emit({ kind: 'create', path: path + (options.value('S') ?? '~') });
+        call.analysis.disturbed = true;
+      }
+      return false;
+    }
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
     if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false))
       call.files.move(to, to + (options.value('S') ?? '~'));

@@ -18,7 +18,8 @@ export class Files extends FileChanges {
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
       if (!source.node || source.certainty) return (this.putOver(to, { type: 'file' }, false), false);
       // The destination's folder may only perhaps be there. And by way of `link/`, Linux moves only across file systems.
-      const sure = !destination.unreachable && !this.isThroughLink(from) && !this.isInTheWay(source, destination);
+      const sure =
+        !destination.unreachable && ![from, to].some((path) => this.isThroughLink(path)) && !this.isInTheWay(source, destination);
       const node = sure ? source.node : { ...source.node, doubtful: true };
       this.state.disk.put(source.path, sure ? null : node);
       // The way to the destination may have led through what is being moved.

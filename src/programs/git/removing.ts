@@ -87,6 +87,9 @@ const remove = subcommand('f|force r cached n|dry-run q|quiet', (git, options) =
     if (!options.has('cached') || !git.follows()) return;
     const selects = pathspec(git, options.operands);
     const files = workFiles(git, selects).map((file) => file.path);
+    // Without -r, one folder among the operands makes git refuse them all.
+    const isFolder = (path: string): boolean => git.call.files.isFolder(path) || files.some((file) => file.startsWith(`${path}/`));
+    if (!options.has('r') && options.operands.some((path) => isFolder(git.absolute(path)))) return;
     git.update({
       committed: new Map([...git.changes.committed].filter(([path]) => !selects(path))),
       uncached: new Set([...git.changes.uncached, ...files]),

@@ -1,7 +1,7 @@
 import { HOLE } from '../../holes.ts';
 import type { Node } from '../../world/disk.ts';
 import type { Loss } from '../../world/loss.ts';
-import { below } from '../../world/paths.ts';
+import { ancestry, below } from '../../world/paths.ts';
 import { Stream } from '../../world/stream.ts';
 import { NoAnswer, type Git } from './context.ts';
 import type { Selection } from './pathspec.ts';
@@ -40,6 +40,9 @@ export function workFiles(git: Git, selects: Selection, withHidden = false): Wor
   if (!listed) throw new NoAnswer();
   const onDisk = new Map([...listed, ...(withHidden ? repository!.hiddenEdits(selects.scope) : [])].map((change) => [change.path, change]));
   const touched = new Set(disk.touched(repository!.root).filter((path) => !path.includes('/.git/')));
+  // A folder may have taken a tracked file's place, and git removes it to put the file back.
+  for (const folder of new Set([...touched].flatMap((path) => ancestry(path).filter((above) => above !== path))))
+    if ((disk.facts.stat(folder)?.type ?? 'directory') !== 'directory') touched.add(folder);
   // Of a file that git has listed or put back, it is known already that it is tracked.
   const doubtful = [...touched].filter((path) => !onDisk.has(path) && disk.at(path)?.content !== COMMITTED_TEXT);
   const named = doubtful.length > MAX_NAMED ? [] : ['--', ...doubtful.map((path) => `:(literal)${below(path, repository!.root)}`)];
