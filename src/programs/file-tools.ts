@@ -27,7 +27,11 @@ export function forEachTransfer(
   if (sources.length === 0 && !isKnown(destination)) sources.push(destination);
   const isFolder = call.files.node(destination, followLast)?.type === 'directory';
   const mayBeFolder = !call.files.node(destination) && (call.analysis.disturbed || !isKnown(call.state.absolute(destination)));
-  if ((folder !== undefined || sources.length > 1) && !isFolder && !mayBeFolder) return undefined;
+  if ((folder !== undefined || sources.length > 1) && !isFolder && !mayBeFolder) {
+    // After changes that we do not follow, a glob may match one file where we found several.
+    if (folder === undefined && call.analysis.disturbed) call.files.write(destination, Stream.UNKNOWN);
+    return undefined;
+  }
   const into = !options.has('T') && (isFolder || folder !== undefined || sources.length > 1 || (mayBeFolder && destination.endsWith('/')));
   // The folder is opened once, so it is still found after the way to it has been moved.
   const opened = isFolder ? call.files.locate(destination).path : destination;

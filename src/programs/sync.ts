@@ -65,6 +65,9 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
   };
   state.disk.freeze();
   if (sources.length > 0 && !files.node(destination) && files.node(destination, false)) files.remove(destination);
+  // rsync makes the last folder of the destination.
+  if (call.name === 'rsync' && sources.some(([name]) => name !== '') && !files.node(destination))
+    files.create(destination.replace(/\/+$/, ''), { type: 'directory' });
   syncAll('', sources);
 }
 
