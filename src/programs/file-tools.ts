@@ -36,22 +36,23 @@ export function forEachTransfer(
   // The folder is opened once, so it is still found after the way to it has been moved.
   const opened = isFolder ? call.files.locate(destination).path : destination;
   const lacksSource = !options.has('symbolic') && sources.some((source) => call.files.isMissing(source));
+  const backupSuffix = options.has('b', 'backup', 'S') ? (options.value('S') ?? '~') : undefined;
   const status = forAll(sources, (source) => {
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const old = call.files.node(to, false);
     if (old && !options.has('symbolic') && call.files.areOneFile(source, to)) {
       // GNU mv may make the backup before it notices, which leaves the file under either name.
-      if (options.has('b', 'backup', 'S')) {
+      if (backupSuffix !== undefined) {
         const { path } = call.files.locate(to, false);
         call.emit({ kind: 'move', path });
-        call.emit({ kind: 'create', path: path + (options.value('S') ?? '~') });
+        call.emit({ kind: 'create', path: path + backupSuffix });
         call.analysis.disturbed = true;
       }
       return false;
     }
     if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
-    if (old && old.type !== 'directory' && options.has('b', 'backup', 'S') && call.files.node(source, false))
-      call.files.move(to, to + (options.value('S') ?? '~'));
+    if (old && old.type !== 'directory' && backupSuffix !== undefined && call.files.node(source, false))
+      call.files.move(to, to + backupSuffix);
     if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
     return act(source, to);
   });
