@@ -51,17 +51,19 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
     }
   }
 
+  // When a redirection fails, the command does not run at all.
+  const skipped = mayFail ? [Object.assign(state.fork(), { input, status: false })] : [];
   const sink = sinks.get('1');
   if (sink !== 'inherited') state.output = sink === 'lost' || (sink as OpenFile).discards ? undefined : Stream.EMPTY;
   // Output may come back through a copied descriptor, as in `3>&1 >/dev/null`.
   const leaks = [...sinks].some(([descriptor, other]) => other === 'inherited' && Number(descriptor) > 2);
-  return action().map((after) => {
+  const results = action().map((after) => {
     analysis.location = location;
     for (const file of opened) file.close(after, file === sink && !lasting ? (after.output ?? Stream.UNKNOWN) : Stream.UNKNOWN);
     if (sink !== 'inherited') after.output = output;
     if (leaks || (lasting && sink !== 'inherited')) after.print(HOLE.unknown);
     if (redirectsInput && !lasting) after.input = input;
-    if (mayFail && after.status) after.status = undefined;
     return after;
   });
+  return [...results, ...skipped];
 }
