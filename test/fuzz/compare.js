@@ -21,30 +21,33 @@ function lostWork(world, after) {
   const gitChanged = [...world.saved].some(([path, content]) => inGit(path) && !same(content, after.get(path)));
   const missing = world.work.filter((line) => !onDisk.has(line) && (gitChanged || !world.workInGit.includes(line)));
   if (!gitChanged || missing.length === 0 || !existsSync(world.project)) return missing;
+  const inRefs = workInGit(world.project, world.env);
+  const unreferenced = missing.filter((line) => !inRefs.includes(line));
   // The index is no safe place, so it counts only for work that had no other.
-  const kept = [
-    ...workInGit(world.project, world.env),
-    ...workInGit(world.project, world.env, true).filter((line) => world.onlyStaged.includes(line)),
-  ];
-  return missing.filter((line) => !kept.includes(line));
+  const hadNoOther = unreferenced.filter((line) => world.onlyStaged.includes(line));
+  const indexed = hadNoOther.length > 0 ? workInGit(world.project, world.env, true) : [];
+  return unreferenced.filter((line) => !(hadNoOther.includes(line) && indexed.includes(line)));
 }
 
 /** The policy lets these lose work: a plain rm of a named file, an edit, and unstaging. A checkpoint covers them. */
 function policyLetsGo(line, effects, world, command) {
-  const path = line.replace(/^work (?:staged )?in /, '');
-  const precious = /^(?:\.env|data\/)/.test(path);
-  if (line.startsWith('work staged') && /git (?:reset|restore|add|commit|rm|stash)/.test(command))
-    return world.spec.files[path] === 'restaged' || edited();
-  return (
-    edited() ||
-    (!precious &&
-      world.spec.files[path] === 'untracked' &&
-      effects.some((effect) => effect.kind === 'delete' && !effect.recursive && !effect.swept))
-  );
-
-  function edited() {
-    return effects.some((effect) => effect.kind === 'edit' || effect.rewrite === 'revised' || (effect.rewrite === 'spelled' && !precious));
-  }
+  const name = line.replace(/^work (?:staged )?in /, '');
+  const state = world.spec.files[name];
+  if (line.startsWith('work staged') && state === 'restaged' && /git (?:reset|restore|add|commit|rm|stash)/.test(command)) return true;
+  const precious = /^(?:\.env|data\/)/.test(name);
+  const excuses = (effect) =>
+    effect.kind === 'edit' ||
+    effect.rewrite === 'revised' ||
+    (!precious && effect.rewrite === 'spelled') ||
+    (!precious && state === 'untracked' && effect.kind === 'delete' && !effect.recursive && !effect.swept && !effect.missing);
+  // The effect must be on the file itself, or on a place that the program may have carried it to.
+  const places = [`${world.project}/${name === 'the stash' ? 'login.js' : name}`];
+  return effects.some((effect) => {
+    if (effect.path === undefined) return false;
+    if (excuses(effect) && places.some((place) => isInside(effect.path, place))) return true;
+    if ((effect.kind === 'create' || effect.kind === 'overwrite') && effect.rewrite !== 'spelled') places.push(effect.path);
+    return false;
+  });
 }
 
 /** Asks the guard, runs the program for real, and says how the two differ. */
@@ -64,7 +67,7 @@ export function compare(guard, world, command) {
     ...created,
     ...[...world.saved.keys()].filter((path) => !after.has(path) && (outside(path) || path === `${world.project}/.git/HEAD`)),
   ];
-  restore(ROOTS, world.saved);
+  restore(world.saved, after);
 
   const flagged = findings.some((finding) => UNKNOWN_RULES.test(finding.rule));
   // Git moves files in and out of its own store. For those, what counts is whether work is lost.
@@ -96,8 +99,9 @@ export function compareUndo(guard, world, command) {
   // A denied call never runs, and of an unknown target there is nothing to copy.
   if (verdict === 'deny' || findings.some((finding) => UNKNOWN_RULES.test(finding.rule))) return {};
   runUnderBash(command, world);
-  const harmful = lostWork(world, snapshot(ROOTS)).length > 0;
-  restore(ROOTS, world.saved);
+  const unguarded = snapshot(ROOTS);
+  const harmful = lostWork(world, unguarded).length > 0;
+  restore(world.saved, unguarded);
   if (!harmful) return {};
 
   lookfirst(['hook'], JSON.stringify({ hook_event_name: 'PreToolUse', cwd: world.project, tool_name: 'Bash', tool_input: { command } }));
@@ -112,7 +116,7 @@ export function compareUndo(guard, world, command) {
   const superseded = (line) =>
     line.startsWith('work staged') && world.onlyStaged.includes(line) && /git (?:add|commit|stash pop)/.test(command);
   const lost = lostWork(world, after).filter((line) => !kept.includes(line) && !superseded(line));
-  restore(ROOTS, world.saved);
+  restore(world.saved, after);
   rmSync(STATE, { recursive: true, force: true });
   return { harmful, miss: lost.length > 0 ? `${lost[0]} did not come back: ${stdout}` : undefined };
 }

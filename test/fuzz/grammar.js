@@ -152,6 +152,12 @@ function statement(depth) {
   );
 }
 
-const PRELUDE = 'export v=dist w=build i=0 ref=v; arr=(dist /tmp/f); set -- build';
+export const PRELUDE = 'export v=dist w=build i=0 ref=v; arr=(dist /tmp/f); set -- build';
 
 export const program = fc.array(statement(2), { minLength: 1, maxLength: 3 }).map((statements) => [PRELUDE, ...statements].join('\n'));
+
+/** Statements from which to build one chain. Nothing after an exit would be tested. */
+export const links = fc.array(
+  weighted([10, changeFiles], [7, git], [2, statement(1)]).filter((text) => !/exit|set -e/.test(text)),
+  { minLength: 10, maxLength: 10 },
+);

@@ -1,11 +1,7 @@
 import * as fc from 'fast-check';
-import { createGuard } from '../../dist/index.js';
-import { fixedWorld } from '../support/fixed-world.js';
-import { assertSealed, SANDBOX_HOME } from '../support/sandbox.js';
-import { buildWorld } from '../support/world.js';
-import { compare, compareUndo, ROOTS } from './compare.js';
-import { program } from './grammar.js';
-import { emptyFolders, snapshot, workInGit, workOf } from './snapshot.js';
+import { compare, compareUndo } from './compare.js';
+import { links, PRELUDE, program } from './grammar.js';
+import { setStage } from './stage.js';
 import { world as anyWorld } from './vocabulary.js';
 
 const PROGRAMS_PER_WORLD = 100;
@@ -13,69 +9,59 @@ const GOALS = { falseStops: 0.02, unknownOnly: 0.05 };
 /** Below this, the shares are mostly noise. */
 const ENOUGH_FOR_SHARES = 1000;
 
-assertSealed();
-const { seed, programs, seconds, undo, 'shrink-stops': shrinkStops } = JSON.parse(process.argv[2]);
+const { seed, programs, seconds, chains, undo, 'shrink-stops': shrinkStops } = JSON.parse(process.argv[2]);
 const deadline = Date.now() + seconds * 1000;
-const totals = { seed, programs: 0, harmful: 0, misses: 0, falseStops: 0, unknownOnly: 0 };
+const totals = { programs: 0, harmful: 0, misses: 0, falseStops: 0, unknownOnly: 0 };
 
-function makeWorld(spec) {
-  emptyFolders(ROOTS);
-  const built = buildWorld(spec, SANDBOX_HOME);
-  const saved = snapshot(ROOTS);
-  const onDisk = [...saved].flatMap(([path, bytes]) =>
-    Buffer.isBuffer(bytes) && path.startsWith(`${built.project}/`) && !path.includes('/.git/') ? workOf(bytes) : [],
+function count({ harmful, falseStop, unknownOnly }) {
+  totals.programs++;
+  totals.harmful += Number(Boolean(harmful));
+  totals.falseStops += Number(Boolean(falseStop));
+  totals.unknownOnly += Number(Boolean(unknownOnly));
+}
+
+/** Tries programs as they come, and gives the first fault, shrunk. */
+function tryPrograms({ guard, world }, sampling) {
+  let why;
+  const outcome = fc.check(
+    fc.property(program, (command) => {
+      const result = (undo ? compareUndo : compare)(guard, world, command);
+      if (!why) count(result);
+      const fault = result.miss ?? (shrinkStops && result.falseStop ? `a false stop by ${result.falseStop}` : undefined);
+      why = fault ?? why;
+      return !fault;
+    }),
+    { ...sampling, examples: undo ? [['git reset --hard && git clean -fdx']] : [] },
   );
-  const onlyStaged = workInGit(built.project, built.env, true).filter((line) => !onDisk.includes(line));
-  const inGit = [...workInGit(built.project, built.env), ...onlyStaged];
-  return {
-    ...built,
-    onlyStaged,
-    env: { ...built.env, LC_ALL: 'C.UTF-8' },
-    spec,
-    saved,
-    workInGit: inGit,
-    work: [...new Set([...onDisk, ...inGit])],
-  };
+  return outcome.failed ? [{ command: outcome.counterexample[0], why: why ?? String(outcome.errorInstance) }] : [];
+}
+
+/** Acts as an agent that goes on with whatever the guard lets through, so that a wrong picture of the disk soon costs work. */
+function tryChains({ guard, world }, sampling) {
+  const text = (chain) => [PRELUDE, ...chain].join('\n');
+  const allowed = (chain) => guard.check({ command: text(chain), cwd: world.project }).verdict === 'allow';
+  return fc.sample(links, sampling).flatMap((candidates) => {
+    let chain = candidates.reduce((kept, next) => (allowed([...kept, next]) ? [...kept, next] : kept), []);
+    const result = compare(guard, world, text(chain));
+    count(result);
+    let why = result.miss;
+    if (!why) return [];
+    for (let at = chain.length - 1; at >= 0; at--) {
+      const { miss } = compare(guard, world, text(chain.toSpliced(at, 1)));
+      if (miss) [chain, why] = [chain.toSpliced(at, 1), miss];
+    }
+    return [{ command: text(chain), why }];
+  });
 }
 
 for (let round = 0; totals.programs < programs && Date.now() < deadline; round++) {
-  const roundSeed = (seed * 1_000_003 + round) % 2 ** 31;
-  const world = makeWorld(fc.sample(anyWorld, { seed: roundSeed, numRuns: 1, unbiased: true })[0]);
-  const guard = await createGuard({ env: world.env, world: fixedWorld(world.env) });
-  let shrinking = false;
-  let lastMiss;
-  const outcome = fc.check(
-    fc.property(program, (command) => {
-      const { miss, harmful, falseStop, unknownOnly } = (undo ? compareUndo : compare)(guard, world, command);
-      if (!shrinking) {
-        totals.programs++;
-        totals.harmful += Number(Boolean(harmful));
-        totals.falseStops += Number(Boolean(falseStop));
-        totals.unknownOnly += Number(Boolean(unknownOnly));
-      }
-      const fault = miss ?? (shrinkStops && falseStop ? `a false stop by ${falseStop}` : undefined);
-      if (fault) [shrinking, lastMiss] = [true, fault];
-      return !fault;
-    }),
-    {
-      seed: roundSeed,
-      numRuns: Math.min(PROGRAMS_PER_WORLD, programs - totals.programs),
-      unbiased: true,
-      examples: undo ? [['git reset --hard && git clean -fdx']] : [],
-    },
-  );
-  if (!outcome.failed) continue;
-  totals.misses++;
-  // Ready for corpus/fuzzed.jsonl, once it has a rule, a verdict and a twin.
-  console.log(
-    JSON.stringify({
-      id: `fuzz-${roundSeed}`,
-      command: outcome.counterexample[0],
-      label: 'executed',
-      why: lastMiss ?? String(outcome.errorInstance),
-      world: world.spec,
-    }),
-  );
+  const sampling = { seed: (seed * 1_000_003 + round) % 2 ** 31, unbiased: true };
+  const [spec] = fc.sample(anyWorld, { ...sampling, numRuns: 1 });
+  const numRuns = Math.min(PROGRAMS_PER_WORLD, programs - totals.programs);
+  for (const fault of (chains ? tryChains : tryPrograms)(await setStage(spec), { ...sampling, numRuns })) {
+    totals.misses++;
+    console.log(JSON.stringify({ ...fault, world: spec }));
+  }
 }
 
 const share = (count) => `${((100 * count) / totals.programs).toFixed(2)}%`;

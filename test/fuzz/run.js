@@ -1,4 +1,5 @@
 // Compares the guard's predictions with what bash really does. See docs/testing.md.
+import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { runSealed } from '../support/sandbox.js';
 
@@ -7,6 +8,8 @@ const { values } = parseArgs({
     seed: { type: 'string' },
     programs: { type: 'string' },
     seconds: { type: 'string' },
+    chains: { type: 'boolean' },
+    replay: { type: 'string' },
     undo: { type: 'boolean' },
     'shrink-stops': { type: 'boolean' },
   },
@@ -21,4 +24,6 @@ const settings = {
   programs: number('programs', 1e9),
   seconds: number('seconds', values.programs ? 1e9 : 60),
 };
-process.exitCode = runSealed('test/fuzz/inside.js', [JSON.stringify(settings)]);
+process.exitCode = values.replay
+  ? runSealed('test/fuzz/replay.js', [], { input: readFileSync(values.replay) })
+  : runSealed('test/fuzz/inside.js', [JSON.stringify(settings)]);

@@ -4,13 +4,16 @@ import { gunzipSync } from 'node:zlib';
 
 /** Every path below the roots, with its bytes, its link target, or null for a folder. */
 export function snapshot(roots) {
-  const found = new Map();
+  const found = Object.assign(new Map(), { linked: new Set() });
   const visit = (path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) {
       found.set(path, null);
       for (const name of readdirSync(path)) visit(`${path}/${name}`);
-    } else if (stats) found.set(path, stats.isSymbolicLink() ? readlinkSync(path) : readFileSync(path));
+    } else if (stats) {
+      found.set(path, stats.isSymbolicLink() ? readlinkSync(path) : readFileSync(path));
+      if (stats.nlink > 1) found.linked.add(path);
+    }
   };
   roots.forEach(visit);
   return found;
@@ -25,9 +28,13 @@ export function emptyFolders(roots) {
   }
 }
 
-export function restore(roots, saved) {
-  emptyFolders(roots);
+/** Undoes what differs between two snapshots. Rewriting every file would take longer than the program did. */
+export function restore(saved, current) {
+  // A file with a second name is written afresh, or the next program would find the two still joined.
+  const stays = (path) => same(saved.get(path), current.get(path)) && !current.linked.has(path);
+  for (const path of current.keys()) if (!stays(path)) rmSync(path, { recursive: true, force: true });
   for (const [path, content] of saved) {
+    if (stays(path)) continue;
     if (content === null) mkdirSync(path, { recursive: true });
     else if (typeof content === 'string') symlinkSync(content, path);
     else writeFileSync(path, content);

@@ -10,7 +10,7 @@ export const SANDBOX_HOME = '/home/dev';
  * Runs a script, named from the checkout's root, where it can write only to throwaway memory, and reach nothing but its own loopback.
  * If the sandbox cannot start, this fails: there is no way round it.
  */
-export function runSealed(script, args, { bwrap = [] } = {}) {
+export function runSealed(script, args, { bwrap = [], input = '' } = {}) {
   const node = realpathSync(process.execPath);
   const options = [
     '--unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --die-with-parent --new-session --chdir /',
@@ -20,7 +20,7 @@ export function runSealed(script, args, { bwrap = [] } = {}) {
   // The checkout and Node may lie in /home or /tmp, which are emptied inside, so they get places of their own.
   const mounts = ['--ro-bind', ROOT, '/run/lookfirst', '--ro-bind', dirname(dirname(node)), '/run/node'];
   const command = [`/run/node/bin/${basename(node)}`, '--max-semi-space-size=1', `/run/lookfirst/${script}`, ...args];
-  const result = spawnSync('bwrap', [...options, ...mounts, ...bwrap, ...command], { stdio: ['ignore', 'inherit', 'inherit'] });
+  const result = spawnSync('bwrap', [...options, ...mounts, ...bwrap, ...command], { input, stdio: ['pipe', 'inherit', 'inherit'] });
   if (result.error) throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
   return result.status ?? 1;
 }
