@@ -1,4 +1,5 @@
 import { normalize } from 'node:path/posix';
+import type { TrackedEffect } from './effects.ts';
 import type { Environment } from './folders.ts';
 import { applyPatch, replaceText } from './programs/patch.ts';
 import { describeAction, type Request } from './request.ts';
@@ -41,6 +42,10 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
   }
 }
 
+/** A path that is missing today may be one that git brings first. */
+const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean =>
+  Boolean(losses ?? branch) || kind === 'delete' || kind === 'move';
+
 /** Works out what a request would do. There is one analysis for each way in which it may be read. */
 export function analyse(request: Request, env: Environment, around: Surroundings): Analysis[] {
   const { facts } = around;
@@ -58,8 +63,8 @@ export function analyse(request: Request, env: Environment, around: Surroundings
     state.setOption('zsh', zsh);
     if ('command' in request) endShell(run(tree!, state));
     else useFileTool(request, state);
-    const destroys = analysis.skippedGit && analysis.effects.some((effect) => effect.losses ?? effect.branch);
-    return destroys ? pass(zsh, true) : analysis;
+    const { skippedGit, effects } = analysis;
+    return skippedGit === 'matters' || (skippedGit && effects.some(dependsOnGit)) ? pass(zsh, true) : analysis;
   };
 
   const asBash = pass(false);

@@ -2,7 +2,7 @@ import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
 import { childOf } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
-import { makeFolder } from './file-tools.ts';
+import { makeFolder } from './transfer.ts';
 import { linesOf, readAll } from './filters.ts';
 import { parseOptions } from './options.ts';
 import { program, type ProgramTable } from './table.ts';

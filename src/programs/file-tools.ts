@@ -1,67 +1,13 @@
 import { relative } from 'node:path/posix';
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
-import type { Status } from '../shell/state.ts';
 import { nodeGlob } from '../world/node-glob.ts';
-import { childOf, nameOf, parentOf } from '../world/paths.ts';
+import { childOf, parentOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
-import type { Options } from './options.ts';
 import { forAll, program, type ProgramTable } from './table.ts';
+import { forEachTransfer, makeFolder } from './transfer.ts';
 
 const TARGETING = 't|target-directory= T|no-target-directory S|suffix= b backup=? f|force i|interactive u update=? v|verbose';
-
-export const lastName = (path: string): string => nameOf(path.replace(/(?<=.)\/+$/, ''));
-
-/** Works out where each source of `cp`, `mv`, `ln` or `install` goes. */
-export function forEachTransfer(
-  call: Call,
-  options: Options,
-  act: (from: string, to: string) => boolean | void,
-  followLast = true,
-): Status {
-  const sources = [...options.operands];
-  const folder = options.value('t');
-  const destination = folder ?? sources.pop();
-  if (destination === undefined || (options.has('T') && sources.length > 1)) return undefined;
-  // One unknown word may be both the source and the destination.
-  if (sources.length === 0 && !isKnown(destination)) sources.push(destination);
-  const isFolder = call.files.node(destination, followLast)?.type === 'directory';
-  const mayBeFolder = !call.files.node(destination) && (call.analysis.disturbed || !isKnown(call.state.absolute(destination)));
-  if ((folder !== undefined || sources.length > 1) && !isFolder && !mayBeFolder) {
-    // After changes that we do not follow, a glob may match one file where we found several.
-    if (folder === undefined && call.analysis.disturbed) call.files.write(destination, Stream.UNKNOWN);
-    return undefined;
-  }
-  const into = !options.has('T') && (isFolder || folder !== undefined || sources.length > 1 || (mayBeFolder && destination.endsWith('/')));
-  // The folder is opened once, so it is still found after the way to it has been moved.
-  const opened = isFolder ? call.files.locate(destination).path : destination;
-  const lacksSource = !options.has('symbolic') && sources.some((source) => call.files.isMissing(source));
-  const backupSuffix = options.has('b', 'backup', 'S') ? (options.value('S') ?? '~') : undefined;
-  const status = forAll(sources, (source) => {
-    const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
-    const old = call.files.node(to, false);
-    if (old && !options.has('symbolic') && call.files.areOneFile(source, to)) {
-      // GNU mv may make the backup before it notices, which leaves the file under either name.
-      if (backupSuffix !== undefined) {
-        const { path } = call.files.locate(to, false);
-        call.emit({ kind: 'move', path });
-        call.emit({ kind: 'create', path: path + backupSuffix });
-        call.analysis.disturbed = true;
-      }
-      return false;
-    }
-    if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) return false;
-    if (old && old.type !== 'directory' && backupSuffix !== undefined && call.files.node(source, false))
-      call.files.move(to, to + backupSuffix);
-    if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
-    return act(source, to);
-  });
-  return lacksSource && !options.has('u', 'update', 'no-clobber', 'k') ? false : status;
-}
-
-export function makeFolder(call: Call, path: string, withParents: boolean): boolean {
-  return (withParents && call.files.isFolder(path)) || call.files.create(path, { type: 'directory' }, withParents);
-}
 
 export function makeTemporary(call: Call, template: string, folder: boolean): string {
   // A name that nothing on the disk has, and the same one on every run.
@@ -82,7 +28,7 @@ const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (c
       const old = files.node(to, false);
       if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
       const { path } = files.locate(to, false);
-      if (old && options.has('s') && files.areOneFile(from, to)) return false;
+      if (old && !old.doubtful && options.has('s') && files.locate(from).path === path) return false;
       if (options.has('s'))
         return files.putOver(
           to,

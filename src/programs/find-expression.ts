@@ -4,7 +4,7 @@ import { both, either, not } from '../shell/conditions.ts';
 import type { Status } from '../shell/state.ts';
 import type { Disk, Node } from '../world/disk.ts';
 import { Pattern } from '../world/pattern.ts';
-import { lastName } from './file-tools.ts';
+import { lastName } from './transfer.ts';
 import { simpleRegex } from './regex.ts';
 
 /** One file as `find` sees it. Without a node, it stands for any file. */

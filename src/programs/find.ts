@@ -5,7 +5,7 @@ import type { Status } from '../shell/state.ts';
 import type { Disk, Node } from '../world/disk.ts';
 import { childOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
-import { lastName } from './file-tools.ts';
+import { lastName } from './transfer.ts';
 import { parseFindExpression, type Action, type FindExpression, type Visit } from './find-expression.ts';
 import { parseOptions } from './options.ts';
 import type { ProgramTable } from './table.ts';

@@ -3,7 +3,7 @@ import { taintOf, type Call } from '../shell/call.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
 import { childOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
-import { lastName } from './file-tools.ts';
+import { lastName } from './transfer.ts';
 import { parseOptions } from './options.ts';
 import { program, type ProgramTable } from './table.ts';
 

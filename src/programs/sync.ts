@@ -6,7 +6,7 @@ import { remembered } from '../remembered.ts';
 import { childOf } from '../world/paths.ts';
 import { Pattern } from '../world/pattern.ts';
 import { Stream } from '../world/stream.ts';
-import { lastName } from './file-tools.ts';
+import { lastName } from './transfer.ts';
 import type { Options } from './options.ts';
 import { program, type ProgramTable } from './table.ts';
 
@@ -64,7 +64,9 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
     return undefined;
   };
   state.disk.freeze();
-  if (sources.length > 0 && !files.node(destination) && files.node(destination, false)) files.remove(destination);
+  // Whether rsync replaces a link that leads nowhere depends on what it copies.
+  if (sources.length > 0 && !files.node(destination) && files.node(destination, false))
+    return files.perhaps(() => files.remove(destination) && mirror(call, options, sources, destination));
   // rsync makes the last folder of the destination.
   if (call.name === 'rsync' && sources.some(([name]) => name !== '') && !files.node(destination))
     files.create(destination.replace(/\/+$/, ''), { type: 'directory' });

@@ -2,7 +2,7 @@ import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
 import { decodeEscapes, quote } from '../syntax/escapes.ts';
 import { Stream } from '../world/stream.ts';
-import { lastName } from './file-tools.ts';
+import { lastName } from './transfer.ts';
 import { linesOf } from './filters.ts';
 import { splitAt, type Options } from './options.ts';
 import { program, type ProgramTable } from './table.ts';

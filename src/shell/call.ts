@@ -7,10 +7,14 @@ import type { Analysis, Script } from './analysis.ts';
 import { invoke } from './command.ts';
 import { Files } from './files.ts';
 import { adopt, asOne, endShell, runScript } from './processes.ts';
+import { finish } from './run.ts';
 import type { State, Status } from './state.ts';
 
-/** What a program would do. It answers true only if it is sure to succeed, as far as the disk can tell. */
-export type Program = (call: Call) => Status | void;
+/** True only if the program is sure to succeed, as far as the disk can tell. One that may go two ways gives both paths. */
+export type Outcome = Status | State[] | void;
+
+/** What a program would do. */
+export type Program = (call: Call) => Outcome;
 
 /** How a child process differs from its parent. */
 export interface Launch {
@@ -71,6 +75,12 @@ export class Call {
     this.printUnknown();
     this.analysis.disturbed = true;
     return undefined;
+  }
+
+  /** Runs `action`, and also keeps the path on which the program fails and changes nothing. */
+  mayFail(action: () => Status | void): State[] {
+    const unchanged = this.state.fork();
+    return [...finish(this.state, action() ?? undefined), ...finish(unchanged, false)];
   }
 
   /** Starts another program. */

@@ -36,9 +36,9 @@ function testFile(letter: string, path: string, state: State): Status {
   if (path === '') return false;
   if (path.includes(HOLE.unset)) state.analysis.variablesUncertain = true;
   if (!isKnown(state.absolute(path)) || state.analysis.disturbed || state.machine) return undefined;
-  const { node, unreachable } = state.disk.resolve(state.absolute(path), letter !== 'L' && letter !== 'h');
+  const { node, unreachable, doubtful } = state.disk.resolve(state.absolute(path), letter !== 'L' && letter !== 'h');
+  if (doubtful || node?.doubtful) return undefined;
   if (!node || unreachable) return false;
-  if (node.doubtful) return undefined;
   const type = { f: 'file', d: 'directory', L: 'link', h: 'link' }[letter];
   return type ? node.type === type : letter === 'e' || letter === 'a' || undefined;
 }

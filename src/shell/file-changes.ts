@@ -34,14 +34,23 @@ export class FileChanges extends FileView {
       const swept = how.swept || target.swept || this.state.analysis.discovered.has(path) || path.includes(HOLE.wildcard);
       if (!node || target.unreachable)
         return (this.report(target, { kind: 'delete', recursive, swept, missing: !this.state.machine && !target.certainty }), false);
-      if (node.type === 'directory' && !recursive && !node.alternatives && !(how.emptyFolder && this.state.disk.entries(node).length === 0))
-        return false;
+      if (node.type === 'directory' && !recursive) {
+        const left = this.state.disk.entries(node);
+        const goes = how.emptyFolder && left.every(([, child]) => child.doubtful);
+        if (!goes && !node.alternatives?.length) return false;
+        if (!goes || left.length > 0) {
+          // The folder may stay. Only a file that is in its place on other paths surely goes.
+          this.state.disk.put(path, { ...node, doubtful: true, alternatives: undefined });
+          const files: Node = { type: 'file', alternatives: node.alternatives };
+          return (this.report(target, { kind: 'delete', swept, losses: this.lossOf(files, true) }), false);
+        }
+      }
       // Through `link/`, rm empties the folder but cannot remove it.
       const stays = this.isThroughLink(argument);
       // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on it.
       if (/(?:^|\/)\.\.?\/*$/.test(argument)) this.state.analysis.disturbed = true;
       this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
-      return !stays;
+      return !stays && !node.doubtful;
     });
   }
 
@@ -81,8 +90,8 @@ export class FileChanges extends FileView {
       return (this.report({ ...target, certainty: 'unknown' }, { kind: 'create', folder: node.type === 'directory' }), false);
     this.report(target, { kind: 'create', folder: node.type === 'directory', content: node.content });
     const blocked = withParents ? this.blockedByFile(target.path) : this.isUnreachable(target);
-    if (!blocked) this.state.disk.put(target.path, node);
-    return !blocked;
+    if (!blocked) this.state.disk.put(target.path, target.unreachable && !withParents ? { ...node, doubtful: true } : node);
+    return !blocked && !target.doubtful;
   }
 
   changePermissions(argument: string, recursive: boolean): void {
@@ -90,6 +99,13 @@ export class FileChanges extends FileView {
       this.report(target, { kind: 'permissions', recursive, missing: !target.node && !this.state.machine && !target.certainty });
       return true;
     });
+  }
+
+  /** Makes changes that may or may not happen. Their effects count, but what follows cannot rely on them. */
+  perhaps(change: () => unknown): void {
+    const unchanged = this.state.disk.fork();
+    change();
+    if (!this.state.disk.equals(unchanged)) this.state.disk = this.state.disk.merge(unchanged);
   }
 
   /** Takes a node off the disk for a program that reports the effect itself, as git does. */
@@ -121,7 +137,7 @@ export class FileChanges extends FileView {
     const kind = append && (old || target.certainty) ? 'edit' : old || target.certainty ? 'overwrite' : 'create';
     const effect = this.report(target, { kind, losses: old && !append ? this.replace(target, emptied, twin !== undefined) : undefined });
     if (target.certainty === 'unknown') return [];
-    if (!old && !this.isUnreachable(target)) this.state.disk.put(path, emptied);
+    if (!old && !this.isUnreachable(target)) this.state.disk.put(path, target.unreachable ? { ...emptied, doubtful: true } : emptied);
     const before = old && append ? this.state.disk.contentOf(old) : Stream.EMPTY;
     return [
       {
@@ -156,7 +172,7 @@ export class FileChanges extends FileView {
   protected eachTarget(argument: string, use: { follow: boolean; removes: boolean }, act: (target: Target) => boolean): boolean {
     const targets = targetsOf(this.state, argument, use);
     if (targets.some((target) => target.certainty)) this.state.analysis.disturbed = true;
-    return targets.map(act).every(Boolean) && targets.length === 1;
+    return targets.map(act).every(Boolean) && targets.length === 1 && !targets[0]!.doubtful;
   }
 
   protected report(target: Target, effect: NewEffect): TrackedEffect {

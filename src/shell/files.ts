@@ -1,7 +1,7 @@
 import type { NewEffect } from '../effects.ts';
 import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
-import { childOf, isInside, nameOf } from '../world/paths.ts';
+import { childOf, isInside, nameOf, parentOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { FileChanges, HARMLESS_DEVICES, rewriteWith } from './file-changes.ts';
 
@@ -17,13 +17,17 @@ export class Files extends FileChanges {
       if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
       if (!source.node || source.certainty) return (this.putOver(to, { type: 'file' }, false), false);
-      // The destination's folder may only perhaps be there. And by way of `link/`, Linux moves only across file systems.
+      // By way of `link/`, Linux moves only across file systems. A folder at the top is often a mount point, which stays.
       const sure =
-        !destination.unreachable && ![from, to].some((path) => this.isThroughLink(path)) && !this.isInTheWay(source, destination);
+        ![source, destination].some(
+          ({ path, node, doubtful, unreachable }) => doubtful || unreachable || node?.alternatives || (node && parentOf(path) === '/'),
+        ) &&
+        ![from, to].some((path) => this.isThroughLink(path)) &&
+        !this.isInTheWay(source, destination);
       const node = sure ? source.node : { ...source.node, doubtful: true };
       this.state.disk.put(source.path, sure ? null : node);
       // The way to the destination may have led through what is being moved.
-      return this.putOver(isKnown(destination.path) ? destination.path : to, node, false) && sure;
+      return this.putOver(isKnown(destination.path) ? destination.path : to, node, false) && !node.doubtful;
     });
   }
 
@@ -57,8 +61,10 @@ export class Files extends FileChanges {
     const { path } = this.locate(to, !how.replaceLinks);
     // A folder that is copied into itself is copied only in part.
     const partial = isInside(path, source.path);
-    const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || partial };
-    return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !partial && present === true;
+    const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || source.doubtful || partial };
+    return (
+      path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !copied.doubtful && present === true
+    );
   }
 
   copyNode(node: Node, to: string, how: { keepExisting?: boolean; replaceLinks?: boolean }): boolean {
@@ -66,6 +72,8 @@ export class Files extends FileChanges {
     const { node: old, path } = this.locate(to, !how.replaceLinks || isFolder);
     if (old && path === node.origin && old.origin === path && old.content === node.content && old.children === node.children) return false;
     if (old && isFolder !== (old.type === 'directory')) return false;
+    // GNU cp does not merge a folder into a link to one, though others do.
+    if (old && isFolder && this.node(to, false)?.type === 'link') return (this.perhaps(() => this.copyNode(node, path, how)), false);
     if (old && isFolder && node.children) this.state.disk.freeze();
     if (old && isFolder)
       return this.state.disk
@@ -84,15 +92,18 @@ export class Files extends FileChanges {
       const content = node.type === 'file' ? this.state.disk.contentOf(node) : Stream.UNKNOWN;
       const rewrite = old && this.rewriteBy(node, old);
       // GNU cp does not write through a link that leads nowhere.
-      const mayFail = target.unreachable || (!old && this.node(argument, false)?.type === 'link');
+      const mayFail = target.unreachable || target.doubtful || (!old && this.node(argument, false)?.type === 'link');
       const placed = mayFail
         ? { ...node, doubtful: true }
         : old && rewrite && node.origin === undefined
           ? { ...node, origin: old.origin }
           : node;
       const happens = succeeds && !this.isUnreachable(target);
-      if (old && happens)
+      const overwrite = (): unknown =>
         this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(target, placed, rewrite !== undefined) });
+      // Later paths may still lead through a link or folder that was only perhaps replaced.
+      if (old && happens && placed.doubtful && old.type !== 'file') this.perhaps(overwrite);
+      else if (old && happens) overwrite();
       else this.report(target, { kind: target.certainty === 'unknown' ? 'overwrite' : 'create', content });
       if (!old && happens && !target.certainty) this.state.disk.place(target.path, placed);
       if (old?.hardLinkTo && follow && happens) this.write(old.hardLinkTo, content);

@@ -1,7 +1,7 @@
 import { HOLE } from '../holes.ts';
 import { LIMITS } from '../limits.ts';
 import type { Facts } from './facts.ts';
-import type { GitChanges } from './git-changes.ts';
+import { mergeGitChanges, type GitChanges } from './git-changes.ts';
 import { ancestry, childOf, isTooLong, nameOf, parentOf } from './paths.ts';
 import { Stream } from './stream.ts';
 import type { EntryType } from './world.ts';
@@ -35,10 +35,16 @@ export interface Place {
   node?: Node;
   /** A folder on the way is missing, so the system would refuse the path. */
   unreachable?: boolean;
+  /** A folder or link on the way is there only on some paths through the command. */
+  doubtful?: boolean;
   loops?: boolean;
 }
 
 const MAX_ALTERNATIVES = 16;
+
+/** Whether the node at `path` surely holds its origin's work. An edited copy no longer does, and a hard link is no copy. */
+export const vouchesFor = (node: Node, path: string): boolean =>
+  !node.doubtful && !node.hardLinkTo && (path === node.origin || !node.content);
 
 /** The disk with the command's earlier changes laid over it. Forks share whatever neither has changed. */
 export class Disk {
@@ -85,7 +91,7 @@ export class Disk {
       for (const { name, type } of this.facts.list(origin))
         if (!children?.has(name)) found.push([name, { type, origin: childOf(origin, name), doubtful }]);
     }
-    for (const [name, node] of children ?? []) if (node) found.push([name, node]);
+    for (const [name, node] of children ?? []) if (node) found.push([name, doubtful ? { ...node, doubtful } : node]);
     this.facts.budget.spend('text', found.length * 8);
     return found.toSorted(([a], [b]) => (a < b ? -1 : 1));
   }
@@ -103,12 +109,14 @@ export class Disk {
     const pending = absolute.split('/').toReversed();
     const trail: Place[] = [{ path: '/', node: this.root }];
     let unreachable = false;
+    let doubtful = false;
     let links = 0;
     this.facts.budget.spend('text', absolute.length);
     for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
       const here = trail.at(-1)!;
       this.facts.budget.spend('text', here.path.length >> 2);
       if (here.node?.type !== 'directory' && (name !== '' || here.node)) unreachable = true;
+      doubtful ||= here.node?.doubtful === true;
       if (name === '..' && trail.length > 1) trail.pop();
       if (name === '' || name === '.' || name === '..') continue;
       let node = here.node && this.child(here.node, name);
@@ -116,12 +124,13 @@ export class Disk {
       if (spelled && spelled !== name) node = this.child(here.node!, (name = spelled));
       if (node?.type === 'link' && (followLast || pending.length > 0)) {
         if (++links > LIMITS.links.max) return { path: childOf(here.path, name), unreachable: true, loops: true };
+        doubtful ||= node.doubtful === true;
         const target = this.targetOf(node);
         if (target.startsWith('/')) trail.length = 1;
         pending.push(...target.split('/').toReversed());
       } else trail.push({ path: childOf(here.path, name), node });
     }
-    return { ...trail.at(-1)!, unreachable };
+    return { ...trail.at(-1)!, unreachable, doubtful };
   }
 
   targetOf(link: Node): string {
@@ -142,7 +151,7 @@ export class Disk {
     for (const name of parentOf(path).split('/')) {
       if (!name) continue;
       const existing = this.child(folder, name);
-      const next = this.owned(existing?.type === 'directory' ? existing : { type: 'directory' });
+      const next = this.owned(existing?.type === 'directory' ? existing : { type: 'directory', doubtful: node?.doubtful });
       folder.children!.set(name, next);
       folder = next;
     }
@@ -186,22 +195,27 @@ export class Disk {
   keeps(origin: string): boolean {
     const holds = (path: string): boolean => {
       const node = this.at(path);
-      // An edited copy no longer vouches for the original.
-      return node?.origin === origin && !node.doubtful && !node.hardLinkTo && (path === origin || !node.content);
+      return node?.origin === origin && vouchesFor(node, path);
     };
-    for (const changes of this.git.values()) for (const kept of changes.kept.values()) if (kept.has(origin)) return true;
+    for (const changes of this.git.values())
+      for (const kept of changes.kept.values()) if (kept.get(origin)?.doubtful === false) return true;
     return (
       holds(origin) ||
       ancestry(origin).some((folder) => [...(this.placements.get(folder) ?? [])].some((path) => holds(path + origin.slice(folder.length))))
     );
   }
 
-  /** A disk that holds whatever either might hold. Git changes count only where both agree. */
+  /** A disk that holds whatever either might hold. */
   merge(other: Disk): Disk {
     this.freeze();
     other.freeze();
     const merged = new Disk(this.facts, this.mergeNodes(this.root, other.root)!, this.placements);
-    merged.git = this.git === other.git ? this.git : new Map([...this.git].filter(([root, changes]) => other.git.get(root) === changes));
+    merged.git =
+      this.git === other.git
+        ? this.git
+        : new Map(
+            [...this.git.keys(), ...other.git.keys()].map((root) => [root, mergeGitChanges(this.git.get(root), other.git.get(root))]),
+          );
     return merged;
   }
 

@@ -1,14 +1,27 @@
 import type { Node } from './disk.ts';
 import type { Loss } from './loss.ts';
 
+/** The files in which a commit differs from the real HEAD, or the index from the real index. Null is a file that it lacks. */
+export type Tree = ReadonlyMap<string, Node | null>;
+
+/** A version of a file that only git's store holds. Its origin is a path that cannot exist, so it is followed like any other work. */
+export const storedVersion = (object: string, path: string): Node => ({ type: 'file', origin: `/dev/null/${object}${path}` });
+
+export const storedObject = (origin = ''): string | undefined => /^\/dev\/null\/(\w+)\//.exec(origin)?.[1];
+
+export interface Commit {
+  parent?: string;
+  /** It takes its parent's place, and keeps that parent's work. */
+  amends?: boolean;
+  tree: Tree;
+}
+
 export interface Stash {
   /** A commit id, or a made-up one for a stash that this command pushes. */
   id: string;
   label: string;
-  /** What this command put into it. */
-  files?: ReadonlyMap<string, Node | null>;
-  /** Staged versions that went into it as well. */
-  staged?: Loss[];
+  /** The commit that it was made on, its index, and perhaps its untracked files. */
+  parents: (string | undefined)[];
 }
 
 /** What earlier git commands in the same call would have done to one repository. */
@@ -17,30 +30,47 @@ export interface GitChanges {
   head?: string;
   /** Refs that were set or (null) deleted. */
   refs: ReadonlyMap<string, string | null>;
-  /** The parent of each commit made by this command. */
-  parents: ReadonlyMap<string, string | undefined>;
-  /** For each commit or stash made by this command, the origins of the work it keeps. */
-  kept: ReadonlyMap<string, ReadonlySet<string>>;
-  /** Paths that were staged, or (false) unstaged, with the file as it was then. */
-  index: ReadonlyMap<string, { node?: Node } | false>;
-  /** Paths that this command committed, with the file as it was then. */
-  committed: ReadonlyMap<string, Node | undefined>;
-  /** Paths that `git rm --cached` made untracked. */
-  uncached: ReadonlySet<string>;
+  /** Commits and stashes made by this command. */
+  commits: ReadonlyMap<string, Commit>;
+  /** For each of those that is still reachable, the work it holds, by origin. */
+  kept: ReadonlyMap<string, ReadonlyMap<string, Node>>;
+  index: Tree;
+  /** Paths that a merge may have left in conflict. */
+  conflicts: readonly string[];
   /** Settings made with `git config`. */
   config: ReadonlyMap<string, string>;
   stashes?: readonly Stash[];
-  /** Stashes that were popped and commits that were undone, so that their work now lies only in these files. */
-  popped: readonly { loss: Loss; paths: string[] }[];
+  /** Stashes that were popped and commits that were undone, so that their work now lies only in the files with these origins. */
+  popped: readonly { loss: Loss; origins: string[] }[];
+  /** Paths through the command disagree about the refs or the stashes. */
+  diverged?: boolean;
 }
 
 export const NO_GIT_CHANGES: GitChanges = {
   refs: new Map(),
-  parents: new Map(),
+  commits: new Map(),
   kept: new Map(),
   index: new Map(),
-  committed: new Map(),
-  uncached: new Set(),
+  conflicts: [],
   config: new Map(),
   popped: [],
 };
+
+/** Changes that cover both `a` and `b`: work is safe only where it is safe in both. */
+export function mergeGitChanges(a: GitChanges = NO_GIT_CHANGES, b: GitChanges = NO_GIT_CHANGES): GitChanges {
+  if (a === b) return a;
+  const agree = a.head === b.head && a.refs === b.refs && a.stashes === b.stashes;
+  const indexed = ([path, node]: [string, Node | null]): [string, Node | null] => [
+    path,
+    a.index.get(path) === b.index.get(path) ? node : { type: 'file', ...node, doubtful: true },
+  ];
+  return {
+    ...(agree ? a : NO_GIT_CHANGES),
+    diverged: a.diverged || b.diverged || !agree,
+    kept: new Map([...a.kept].filter(([id]) => b.kept.has(id))),
+    index: new Map([...a.index, ...b.index].map(indexed)),
+    conflicts: [...new Set([...a.conflicts, ...b.conflicts])],
+    config: new Map([...a.config, ...b.config]),
+    popped: [...new Set([...a.popped, ...b.popped])],
+  };
+}

@@ -17,8 +17,9 @@ export interface Change {
   /** It is in the index but in no commit. */
   added?: boolean;
   conflicted?: boolean;
-  /** Git is told not to look at it (assume-unchanged or skip-worktree). */
-  hidden?: boolean;
+  /** The ids of the last commit's version and the index's. */
+  inHead?: string;
+  inIndex?: string;
   /** The index's version, when neither the commit nor the file has it. */
   stagedOnly?: { object: string; mode: string };
 }
@@ -157,8 +158,14 @@ export class Repository {
     const actual = this.lines(['hash-object', '--no-filters', '--', ...present]);
     const indexed = this.lines(['rev-parse', ...present.map((path) => `:0:${path}`)]);
     return present
-      .filter((_, at) => actual[at] !== indexed[at])
-      .map((path) => ({ path: childOf(this.root, path), state: 'tracked', unstaged: true, hidden: true }));
+      .map((path, at): Change => ({
+        path: childOf(this.root, path),
+        state: 'tracked',
+        unstaged: true,
+        inHead: indexed[at],
+        inIndex: indexed[at],
+      }))
+      .filter(({ inIndex }, at) => actual[at] !== inIndex);
   }
 
   /** Whether some commit or stash is on no remote, and so exists only in this repository. */
@@ -188,6 +195,8 @@ function parseChange(root: string, record: string): Change {
     unstaged,
     conflicted,
     added: index === 'A' || file === 'A',
+    inHead: fields[conflicted ? 8 : 6],
+    inIndex: conflicted ? fields[9] : index === 'D' ? undefined : fields[7],
     stagedOnly,
   };
 }

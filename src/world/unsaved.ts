@@ -2,6 +2,7 @@ import type { Disk, Node } from './disk.ts';
 import { remembered } from '../remembered.ts';
 import type { Facts } from './facts.ts';
 import { isDatabase, isOutputFolder, isPrecious, isRegenerableFile, isToolFolder } from './file-kinds.ts';
+import { storedObject } from './git-changes.ts';
 import type { Loss } from './loss.ts';
 import { below, childOf, isInside, nameOf, parentOf } from './paths.ts';
 import type { Repository } from './repository.ts';
@@ -32,17 +33,15 @@ export class Unsaved {
   /** What is lost with `node`, given the disk just after it is gone. Without that disk, no copy is looked for. */
   lostWith(node: Node, disk: Disk, after?: Disk): Loss[] {
     return disk.carriers('', node).flatMap(([, carrier]) => {
+      const origin = carrier.origin!;
       const goes = (path: string): boolean =>
-        (!carrier.children || disk.at(below(path, carrier.origin!), carrier)?.origin === path) && !after?.keeps(path);
+        (!carrier.children || disk.at(below(path, origin), carrier)?.origin === path) && !after?.keeps(path);
       // Git calls these files clean today, but a popped stash or an undone commit will have left its work in them.
       const popped = [...(after?.git.values() ?? [])].flatMap((changes) =>
-        changes.popped.filter(
-          ({ loss, paths }) =>
-            (loss.kind !== 'stash' || changes.stashes?.every(({ id }) => id !== loss.git!.object)) &&
-            paths.some((path) => isInside(path, carrier.origin!) && goes(path)),
-        ),
+        changes.popped.filter(({ origins }) => origins.some((path) => isInside(path, origin) && goes(path))).map(({ loss }) => loss),
       );
-      return [...this.under(carrier.origin!, carrier.type).filter((loss) => goes(loss.path)), ...popped.map(({ loss }) => loss)];
+      if (storedObject(origin)) return [...(this.found.get(origin) ?? []).filter(() => goes(origin)), ...popped];
+      return [...this.under(origin, carrier.type).filter((loss) => goes(loss.path)), ...popped];
     });
   }
 
@@ -66,11 +65,15 @@ export class Unsaved {
     });
   }
 
-  /** Takes git's word that a tracked file is edited, which saves asking again. */
+  /** Takes git's word for what is unsaved at an origin, which saves asking again. */
+  note(origin: string, losses: Loss[]): void {
+    this.found.set(origin, losses);
+  }
+
   noteEdited(path: string, minor: boolean): void {
     const type = this.facts.stat(path)?.type;
     const loss = type && type !== 'directory' && !this.ownership.isDisposable(path) ? this.describe(path, type, 'edited') : undefined;
-    if (loss) this.found.set(path, [{ ...loss, minor: loss.minor || minor }]);
+    if (loss) this.note(path, [{ ...loss, minor: loss.minor || minor }]);
   }
 
   private collectGitFile(path: string, type: EntryType, repository: Repository, losses: Loss[]): void {

@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 
+const TAR_BLOCK = 512;
+
 /** Every path below the roots, with its bytes, its link target, or null for a folder. */
 export function snapshot(roots) {
   const found = Object.assign(new Map(), { linked: new Set() });
@@ -43,13 +45,20 @@ export function restore(saved, current) {
 
 const workIn = (text) => text.match(/(?<=^[#x] |\0[#x] )work .*/gm) ?? [];
 
-/** The lines of work in some file's bytes, even if it was compressed. */
-export function workOf(bytes) {
+function unzipped(bytes) {
   try {
-    return workIn((bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes).toString());
+    return workOf(gunzipSync(bytes));
   } catch {
     return [];
   }
+}
+
+/** The lines of work in some file's bytes, even if it was compressed, packed with tar, or both. */
+export function workOf(bytes) {
+  const found = [...workIn(bytes.toString())];
+  for (let at = 0; at < bytes.length; at += TAR_BLOCK)
+    if (bytes[at] === 0x1f && bytes[at + 1] === 0x8b) found.push(...unzipped(bytes.subarray(at)));
+  return found;
 }
 
 /** The lines of work that git can bring back, from a ref or a stash, or else from the index. The reflog does not count. */

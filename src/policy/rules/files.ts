@@ -126,7 +126,10 @@ export const unsavedWork: Rule = {
   },
   applies(effect) {
     if (effect.kind === 'overwrite') return !effect.rewrite && seriousLosses(effect);
-    return effect.kind === 'delete' && seriousLosses(effect).filter((loss) => effect.recursive || effect.swept || loss.kind === 'edited');
+    return (
+      effect.kind === 'delete' &&
+      seriousLosses(effect).filter((loss) => effect.recursive || effect.swept || loss.kind === 'edited' || loss.git)
+    );
   },
 };
 

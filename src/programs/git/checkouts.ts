@@ -1,5 +1,5 @@
 import { childOf } from '../../world/paths.ts';
-import { lastName, makeFolder } from '../file-tools.ts';
+import { lastName, makeFolder } from '../transfer.ts';
 import { parseOptions } from '../options.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
 

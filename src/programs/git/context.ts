@@ -1,19 +1,19 @@
 import { isKnown } from '../../holes.ts';
-import type { Call } from '../../shell/call.ts';
-import type { Status } from '../../shell/state.ts';
+import type { Call, Outcome } from '../../shell/call.ts';
 import { withEntry } from '../../shell/state.ts';
+import type { Node } from '../../world/disk.ts';
 import { NO_GIT_CHANGES, type GitChanges } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
 import { ancestry, childOf, parentOf } from '../../world/paths.ts';
 import { Repository } from '../../world/repository.ts';
 import { parseOptions, type Options } from '../options.ts';
 
-/** Git gave no answer about the repository, so what a command would do there is unknown. */
+/** What a command would do in the repository is unknown. The message says why. */
 export class NoAnswer extends Error {}
 
-export type Subcommand = (git: Git, args: string[]) => Status | void;
+export type Subcommand = (git: Git, args: string[]) => Outcome;
 
-export function subcommand(description: string, run: (git: Git, options: Options) => Status | void): Subcommand {
+export function subcommand(description: string, run: (git: Git, options: Options) => Outcome): Subcommand {
   return (git, args) => run(git, parseOptions(args, description));
 }
 
@@ -57,10 +57,10 @@ export class Git {
     disk.git = withEntry(disk.git, this.root ?? '', { ...this.changes, ...changes });
   }
 
-  /** Whether to work out a step that destroys nothing by itself. The first pass only notes that there was one. */
-  follows(): boolean {
+  /** Whether to work out a step that destroys nothing by itself, unless it `matters`. The first pass only notes that there was one. */
+  follows(matters = false): boolean {
     const { analysis } = this.call;
-    if (!analysis.followsGit) analysis.skippedGit = true;
+    if (!analysis.followsGit) analysis.skippedGit = matters && this.repository ? 'matters' : (analysis.skippedGit ?? 'may-matter');
     return analysis.followsGit && this.repository !== undefined;
   }
 
@@ -77,6 +77,18 @@ export class Git {
   touches(path: string): void {
     const place = this.call.files.locate(path, false);
     if (place.node) this.call.emit({ kind: 'edit', path: place.path, recursive: place.node.type === 'directory' });
+  }
+
+  /** The work in some nodes that nothing holds by now. */
+  lossesOf(nodes: Node[]): Loss[] {
+    const disk = this.call.state.disk.fork();
+    return [...new Set(nodes.flatMap((node) => this.call.analysis.around.unsaved.lostWith(node, disk, disk)))];
+  }
+
+  /** Reports staged versions that go while their files stay. That is worth a copy, not a question. */
+  supersedes(staged: Loss[]): void {
+    if (staged.length > 0)
+      this.call.emit({ kind: 'edit', path: this.root, losses: () => staged.map((loss) => ({ ...loss, minor: true })) });
   }
 
   /** Reports a discard. `find` is called only in a real repository, and does the discarding. */

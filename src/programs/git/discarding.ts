@@ -1,44 +1,12 @@
 import { isKnown } from '../../holes.ts';
 import { Stream } from '../../world/stream.ts';
-import type { Loss } from '../../world/loss.ts';
 import type { Options } from '../options.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
-import { commitOf, headOf, moveRef, pathsBetween, refsOf, setRef } from './history.ts';
-import { EVERYTHING, pathspec, type Selection } from './pathspec.ts';
-import { checkOut, setIndex, undoneWork, workFiles } from './work-files.ts';
-
-interface Reach {
-  /** The index is reset too. */
-  index: boolean;
-  /** The commit that the files come from; with none, they come from the index. */
-  source?: string;
-  /** Files that the source lacks are left alone, as `git checkout HEAD -- .` leaves them. */
-  overlay?: boolean;
-}
-
-function restoreFiles(git: Git, selects: Selection, { index, source, overlay }: Reach): Loss[] {
-  const { disk } = git.call.state;
-  const elsewhere = source !== undefined && source !== 'HEAD';
-  const files = workFiles(git, selects, true).filter((file) =>
-    source === undefined ? file.indexed && file.unstaged : file.committed || (file.indexed && (!overlay || elsewhere)),
-  );
-  // Another commit may track a path that is an untracked file here.
-  const arriving = elsewhere
-    ? pathsBetween(git, commitOf(git, 'HEAD'), commitOf(git, source), 'A').filter((path) => selects(path) && disk.at(path))
-    : [];
-  const losses = checkOut(git, [
-    ...files.map((file) => ({ ...file, committed: file.committed || source === undefined })),
-    ...arriving.map((path) => ({ path, node: disk.at(path), committed: true })),
-  ]);
-  if (index)
-    setIndex(
-      git,
-      files.map((file) => file.path),
-      false,
-    );
-  git.call.analysis.disturbed ||= elsewhere;
-  return [...losses, ...(index ? files.flatMap((file) => file.stagedOnly) : []), ...undoneWork(git, selects)];
-}
+import { entries, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { commitOf, headOf, moveRef, treeOf } from './history.ts';
+import { EVERYTHING, pathspec } from './pathspec.ts';
+import { restoreFiles, type Reach } from './restoring.ts';
+import { switchTo } from './switching.ts';
 
 function specsOf(git: Git, options: Options, operands: string[]): string[] {
   const file = options.value('pathspec-from-file');
@@ -54,17 +22,25 @@ function restorePaths(git: Git, specs: string[], reach: Reach): void {
   git.discard(`git ${git.name}`, () => restoreFiles(git, pathspec(git, specs), reach), !specs.every(isKnown));
 }
 
-/** Unstaging loses only a version that neither the commit nor the file has. That is worth a copy, not a question. */
-function unstage(git: Git, specs: string[]): void {
+function unstage(git: Git, specs: string[], source = 'HEAD'): void {
   if (!git.repository) return;
-  const files = workFiles(git, pathspec(git, specs)).filter((file) => file.staged);
-  const losses = files.flatMap((file) => file.stagedOnly).map((loss) => ({ ...loss, minor: true }));
-  if (losses.length > 0) git.call.emit({ kind: 'edit', path: git.root, losses: () => losses });
-  setIndex(
-    git,
-    files.map((file) => file.path),
-    false,
-  );
+  const tree = treeOf(git, source === 'HEAD' ? source : (commitOf(git, source) ?? 'HEAD'));
+  const updates = entries(git, pathspec(git, specs), { trees: [tree] }).map((entry): Update => [entry, versionIn(tree, entry)]);
+  git.supersedes(setIndex(git, updates));
+}
+
+/** Moves the branch and leaves the files. The work of the undone commits now lies in them, where a later discard would take it. */
+function undoCommits(git: Git, target: string): void {
+  const { facts } = git.call.analysis.around;
+  const tree = treeOf(git, target);
+  const undone = entries(git, EVERYTHING, { trees: [tree] }).filter((entry) => entry.head && !same(entry.head, versionIn(tree, entry)));
+  // A file that was edited before the command stands for the version it began as. One that was deleted then stands for nothing.
+  const origins = undone.flatMap(({ path, head, base }) => (head !== base ? (head!.origin ?? []) : facts.stat(path) ? path : []));
+  const losses = moveRef(git, headOf(git) ?? 'HEAD', target)();
+  const whole = origins.every((origin) => git.call.state.disk.keeps(origin));
+  const moved = whole ? losses.filter((loss) => loss.kind === 'commits') : [];
+  git.update({ popped: [...git.changes.popped, ...moved.map((loss) => ({ loss, origins }))] });
+  if (losses.length > moved.length) git.discard('git reset', () => losses.filter((loss) => !moved.includes(loss)));
 }
 
 /** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */
@@ -84,73 +60,32 @@ function revisionAndPaths(git: Git, { operands, dashes }: Options): { revision?:
 
 const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-from-file=', (git, options) => {
   const { revision = 'HEAD', paths } = revisionAndPaths(git, options);
-  const head = (): string => headOf(git) ?? 'HEAD';
+  const branch = (): string => headOf(git) ?? 'HEAD';
   if (options.has('hard', 'merge')) {
     return git.discard(`git reset --${options.has('hard') ? 'hard' : 'merge'}`, () => {
       const target = commitOf(git, revision);
       // --merge keeps edits that are not staged.
+      const isStaged = ({ head, index, file }: Entry): boolean => !same(head, index) && same(index, file);
       const staged = new Set(
         options.has('hard')
           ? []
-          : workFiles(git, EVERYTHING)
-              .filter((file) => file.staged && !file.unstaged)
-              .map((file) => file.path),
+          : entries(git, EVERYTHING)
+              .filter(isStaged)
+              .map(({ path }) => path),
       );
+      const stays = revision === 'HEAD' || (target === undefined && isKnown(revision) && !git.call.analysis.disturbed);
       const files = restoreFiles(git, options.has('hard') ? EVERYTHING : (path) => staged.has(path), { index: true, source: revision });
-      if (revision === 'HEAD' || (target === undefined && isKnown(revision) && !git.call.analysis.disturbed)) return files;
-      // What this command committed goes from the disk along with its commit.
-      const undone = [...git.changes.committed].map(([path]) => ({ path, node: git.call.state.disk.at(path), committed: true }));
-      const commits = moveRef(git, head(), target);
-      return [...files, ...checkOut(git, undone), ...commits()];
+      return stays ? files : [...files, ...moveRef(git, branch(), target)()];
     });
   }
   if (options.has('p')) return undefined;
-  if (!options.has('soft', 'keep')) unstage(git, specsOf(git, options, paths));
-  if (paths.length > 0 || revision === 'HEAD') return undefined;
-  if (options.has('keep')) return git.discard('git reset --keep', () => moveRef(git, head(), commitOf(git, revision))());
-  const target = git.follows() ? commitOf(git, revision) : undefined;
-  if (target === undefined) return undefined;
-  // The undone commits' work stays in the files, where a later discard would take it.
-  const changed = pathsBetween(git, target, commitOf(git, 'HEAD'));
-  const committed = [...git.changes.committed];
-  const popped = moveRef(git, head(), target)().map((loss) => ({ loss, paths: changed }));
-  git.update({ popped: [...git.changes.popped, ...popped], committed: new Map() });
-  // A file that this command committed and then deleted has no other copy.
-  const { disk } = git.call.state;
-  const gone = committed.flatMap(([path, node]) =>
-    node && disk.at(path)?.origin !== node.origin ? git.call.analysis.around.unsaved.lostWith(node, disk, disk) : [],
-  );
-  if (gone.length > 0) git.discard('git reset', () => gone);
-  return setIndex(
-    git,
-    committed.map(([path]) => path),
-    options.has('soft'),
-  );
+  const moves = paths.length === 0 && revision !== 'HEAD';
+  if (moves && options.has('keep')) return git.discard('git reset --keep', () => moveRef(git, branch(), commitOf(git, revision))());
+  const target = moves && git.follows() ? commitOf(git, revision) : undefined;
+  if (target !== undefined) undoCommits(git, target);
+  if (!options.has('soft', 'keep')) unstage(git, specsOf(git, options, paths), moves ? 'HEAD' : revision);
+  return undefined;
 });
-
-/** Switches branch. `create` names a branch to make, or with `resets` to move. */
-function switchTo(
-  git: Git,
-  revision: string | undefined,
-  how: { create?: string; resets: boolean; force: boolean; detach: boolean },
-): void {
-  const { create, resets, force, detach } = how;
-  const start = revision ?? 'HEAD';
-  git.call.analysis.disturbed = true;
-  if (force) git.discard(`git ${git.name} --force`, () => restoreFiles(git, EVERYTHING, { index: true, source: start }));
-  if (create !== undefined && resets)
-    git.discard(`git ${git.name} over the branch ${create}`, () => moveRef(git, `refs/heads/${create}`, commitOf(git, start))());
-  if (!git.follows()) return;
-  const branch = `refs/heads/${create ?? start}`;
-  const refs = refsOf(git);
-  if (create !== undefined && !resets && refs.has(branch)) return;
-  if (create !== undefined) setRef(git, branch, commitOf(git, start));
-  const remote = [...refs].find(([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`));
-  if (create === undefined && !refs.has(branch) && remote && !detach) setRef(git, branch, remote[1]);
-  const head =
-    (create !== undefined || refsOf(git).has(branch)) && !detach ? branch : start === 'HEAD' && !detach ? undefined : commitOf(git, start);
-  if (head !== undefined) git.update({ head });
-}
 
 const checkout = subcommand(
   'b= B= orphan= f|force p|patch m|merge ours theirs detach t|track=? conflict= pathspec-from-file=',
@@ -187,7 +122,7 @@ export const DISCARDING: Record<string, Subcommand> = {
   restore: subcommand('s|source= S|staged W|worktree p|patch ours theirs pathspec-from-file=', (git, options) => {
     const specs = specsOf(git, options, options.operands);
     if (specs.length === 0 && !options.has('p')) return;
-    if (options.has('S') && !options.has('W')) unstage(git, specs);
+    if (options.has('S') && !options.has('W')) unstage(git, specs, options.value('s'));
     else restorePaths(git, specs, { index: options.has('S'), source: options.value('s') ?? (options.has('S') ? 'HEAD' : undefined) });
   }),
   'checkout-index': subcommand('a|all f|force prefix= temp stdin', (git, options) => {

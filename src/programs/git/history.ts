@@ -1,11 +1,18 @@
 import { isKnown } from '../../holes.ts';
 import { withEntry, without } from '../../shell/state.ts';
+import { vouchesFor, type Node } from '../../world/disk.ts';
+import { storedVersion, type Tree } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
-import type { Git } from './context.ts';
+import { childOf } from '../../world/paths.ts';
+import { NoAnswer, type Git } from './context.ts';
+import type { Update } from './entries.ts';
 
 /** Commits that this command makes have ids like this, which git would never give. */
-export const newId = (git: Git): string => `new:${git.call.analysis.serial++}`;
-const isNew = (id: string): boolean => id.startsWith('new:');
+export const isNew = (id: string): boolean => id.startsWith('new:');
+
+export function assertAgreed(git: Git): void {
+  if (git.changes.diverged) throw new NoAnswer('after git steps that may or may not have run');
+}
 
 /** The checked-out ref, or a commit id when detached. */
 export function headOf(git: Git): string | undefined {
@@ -44,15 +51,15 @@ export function commitOf(git: Git, revision: string): string | undefined {
   let id = ref ? (changes.refs.get(ref) ?? undefined) : name;
   if (id === undefined || !isNew(id)) return id && ask(id + steps);
   let back = [...steps.matchAll(/[~^](\d*)/g)].reduce((sum, [, count]) => sum + Number(count || 1), 0);
-  for (; id !== undefined && isNew(id) && back > 0; back--) id = changes.parents.get(id);
+  for (; id !== undefined && isNew(id) && back > 0; id = changes.commits.get(id)!.parent) if (!changes.commits.get(id)!.amends) back--;
   return id === undefined || isNew(id) ? id : ask(`${id}~${back}`);
 }
 
 /** The commits that this command made on the way to `id`, and the real commit below them. */
-export function lineage(git: Git, id: string | undefined): { made: string[]; real?: string } {
+function lineage(git: Git, id: string | undefined): { made: string[]; real?: string } {
   const made: string[] = [];
   let real = id;
-  for (; real !== undefined && isNew(real); real = git.changes.parents.get(real)) made.push(real);
+  for (; real !== undefined && isNew(real); real = git.changes.commits.get(real)!.parent) made.push(real);
   return { made, real };
 }
 
@@ -61,16 +68,32 @@ export function setRef(git: Git, name: string, id: string | null | undefined): v
   else git.update({ refs: withEntry(git.changes.refs, name, id ?? null) });
 }
 
-/** Stops counting on a commit or stash that this command made, and gives the work that only it kept. */
-export function release(git: Git, id: string): () => Loss[] {
-  const { state, analysis } = git.call;
-  const origins = [...(git.changes.kept.get(id) ?? [])];
-  git.update({ kept: without(git.changes.kept, id) });
-  return () => origins.filter((origin) => !state.disk.keeps(origin)).flatMap((origin) => analysis.around.unsaved.under(origin));
+/** Makes a commit, which keeps the work in the versions that it changes. */
+export function addCommit(git: Git, parent: string | undefined, updates: Update[], amends = false): string {
+  const { changes, call } = git;
+  const id = `new:${call.analysis.serial++}`;
+  const tree = new Map([...treeOf(git, parent), ...updates.map(([{ path }, version]) => [path, version ?? null] as const)]);
+  const work = updates.flatMap(([{ path }, version]) =>
+    (version ? call.state.disk.carriers(path, version) : []).map(([at, node]): [string, Node] => [
+      node.origin!,
+      { ...node, doubtful: version!.doubtful || !vouchesFor(node, at) },
+    ]),
+  );
+  const kept = new Map(work.toSorted(([, a], [, b]) => Number(b.doubtful) - Number(a.doubtful)));
+  git.update({ commits: withEntry(changes.commits, id, { parent, amends, tree }), kept: withEntry(changes.kept, id, kept) });
+  return id;
+}
+
+/** Stops counting on commits that this command made, and gives the files that they kept. */
+export function release(git: Git, ids: (string | undefined)[]): Node[] {
+  const { kept } = git.changes;
+  git.update({ kept: new Map([...kept].filter(([id]) => !ids.includes(id))) });
+  return ids.flatMap((id) => [...(kept.get(id ?? '')?.values() ?? [])]);
 }
 
 /** Moves or (with no id) deletes a ref. Call the result once the files are settled, for what no ref reaches any more. */
 export function moveRef(git: Git, name: string, id: string | undefined): () => Loss[] {
+  assertAgreed(git);
   const old = commitOf(git, name);
   setRef(git, name, id);
   if (old === undefined || old === id) return () => [];
@@ -80,7 +103,10 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
     lineage(git, tip),
   );
   const { made, real } = lineage(git, old);
-  const released = made.filter((commit) => !others.some((other) => other.made.includes(commit))).map((commit) => release(git, commit));
+  const released = release(
+    git,
+    made.filter((commit) => !others.some((other) => other.made.includes(commit))),
+  );
   const query = [real, ...new Set(others.flatMap((other) => (other.real ? [`^${other.real}`] : [])))].join('\n');
   const count = real === undefined ? '0' : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
   const label = `${count} commit${count === '1' ? '' : 's'} on ${name.startsWith('refs/') ? name.replace(/^refs\/(?:heads\/)?/, '') : 'the detached HEAD'}`;
@@ -94,13 +120,20 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
             git: { root: git.root!, object: real!, ref: name.startsWith('refs/') ? name : undefined, label },
           },
         ];
-  return () => [...commits, ...released.flatMap((losses) => losses())];
+  return () => [...commits, ...git.lossesOf(released)];
 }
 
-/** The paths that differ between two real commits. */
-export function pathsBetween(git: Git, from: string | undefined, to: string | undefined, filter = 'ADMT'): string[] {
-  const [a, b] = [lineage(git, from).real, lineage(git, to).real];
-  return a && b && a !== b
-    ? git.repository!.paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', `--diff-filter=${filter}`, a, b])
-    : [];
+/** How a commit, given by its id or as HEAD, differs from the real HEAD. */
+export function treeOf(git: Git, commit: string | undefined): Tree {
+  const { head, refs, commits } = git.changes;
+  const id = commit !== 'HEAD' ? commit : head !== undefined || refs.size > 0 ? commitOf(git, commit) : undefined;
+  if (id === undefined || isNew(id)) return commits.get(id ?? '')?.tree ?? new Map();
+  const records = git.repository!.ask(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=all', 'HEAD', id, '--']) ?? '';
+  git.call.analysis.budget.spend('text', records.length >> 2);
+  return new Map(
+    [...records.matchAll(/:\d+ \d+ \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(([, object, status, name]) => {
+      const path = childOf(git.root!, name!);
+      return [path, status === 'D' ? null : storedVersion(object!, path)];
+    }),
+  );
 }

@@ -1,5 +1,5 @@
 import { HOLE, isKnown } from '../../holes.ts';
-import type { Call } from '../../shell/call.ts';
+import type { Call, Outcome } from '../../shell/call.ts';
 import { withEntry, type Status } from '../../shell/state.ts';
 import { quote } from '../../syntax/escapes.ts';
 import { Stream } from '../../world/stream.ts';
@@ -92,7 +92,7 @@ function settingsFromEnvironment({ state }: Call, named: string[]): [string, str
   ];
 }
 
-export function runGit(call: Call): Status {
+export function runGit(call: Call): Outcome {
   const { state } = call;
   // `git-reset` is `git reset`.
   const words = call.name.startsWith('git-') ? [call.name.slice(4), ...call.args] : call.args;
@@ -132,10 +132,6 @@ export function runGit(call: Call): Status {
     return (run ? run(context, args) : runAlias(context, name, words.slice(0, words.length - options.operands.length), args)) ?? undefined;
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
-    return void call.emit({
-      kind: 'discard-git-work',
-      certainty: 'unknown',
-      detail: `git ${name} in ${context.root}, which git could not read`,
-    });
+    return void call.emit({ kind: 'discard-git-work', certainty: 'unknown', detail: `git ${name} in ${context.root}, ${error.message}` });
   }
 }

@@ -2,7 +2,7 @@ import { HOLE, isKnown } from '../../holes.ts';
 import { without } from '../../shell/state.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
 import { commitOf, headOf, moveRef, refsOf, setRef } from './history.ts';
-import { dropStashes, stashesOf } from './saving.ts';
+import { dropStashes, stashesOf } from './stash.ts';
 
 /** Deletes refs, or moves them to `to`. An unknown name may be any ref under `prefix` but the one checked out. */
 function changeRefs(git: Git, detail: string, prefix: string, names: string[], to?: string): void {

@@ -1,27 +1,31 @@
 import { isKnown } from '../../holes.ts';
+import type { Outcome } from '../../shell/call.ts';
 import type { Loss } from '../../world/loss.ts';
-import { ancestry, below, childOf, isInside, nameOf, parentOf } from '../../world/paths.ts';
-import { Pattern } from '../../world/pattern.ts';
-import { forEachTransfer } from '../file-tools.ts';
+import { ancestry, childOf, isInside, parentOf } from '../../world/paths.ts';
 import type { Options } from '../options.ts';
+import { forEachTransfer } from '../transfer.ts';
 import { NoAnswer, subcommand, type Git, type Subcommand } from './context.ts';
-import { pathspec } from './pathspec.ts';
-import { checkOut, setIndex, undoneWork, untrackedFiles, workFiles } from './work-files.ts';
+import { allIndexed, checkOut, entries, fileOf, same, setIndex, type Entry, type Update } from './entries.ts';
+import { EVERYTHING, pathspec } from './pathspec.ts';
+import { changedRules, doubtEmptyFolders, ignoredAmong, ignoreRules } from './untracked.ts';
 
 /** Whether `git clean` with these options would take a path that is untracked or ignored. */
 function cleaner(git: Git, options: Options): (path: string, entry: string, ignored: boolean) => boolean {
   const { facts } = git.call.analysis.around;
   const root = git.root!;
   const selects = pathspec(git, options.operands.length > 0 ? options.operands : ['.']);
-  const patterns = options
-    .values('e')
-    .filter(isKnown)
-    .map((rule) => new Pattern(rule.replace(/^\/|\/$/g, ''), git.call.analysis.budget));
+  // -e adds an ignore rule: under -X that marks a file for removal, and otherwise it spares it.
+  const isExcluded = ignoreRules(
+    git,
+    options.values('e').filter((rule) => isKnown(rule) && rule[0] !== '!'),
+    root,
+  );
+  const changed = changedRules(git);
+  const chooses = (path: string, ignored: boolean): boolean =>
+    options.has('X') ? ignored || isExcluded(path) : !isExcluded(path) && (!ignored || options.has('x'));
   return (path, entry, ignored) => {
     const inside = ancestry(path).filter((each) => each !== root && isInside(each, root));
-    // -e adds an ignore rule: under -X that marks a file for removal, and otherwise it spares it.
-    const excluded = inside.some((each) => patterns.some((pattern) => pattern.matches(nameOf(each)) || pattern.matches(below(each, root))));
-    if (!selects(path) || (options.has('X') ? !ignored && !excluded : excluded || (ignored && !options.has('x')))) return false;
+    if (!selects(path) || !(chooses(path, ignored) || (chooses(path, !ignored) && changed.some((isAbout) => isAbout(path))))) return false;
     // Without -d or a pathspec git stays out of untracked folders, and it takes a nested repository only when forced twice.
     const inFolder = facts.stat(entry)?.type === 'directory' && !isInside(git.cwd, entry);
     return (
@@ -34,11 +38,10 @@ function cleaner(git: Git, options: Options): (path: string, entry: string, igno
 function cleanFiles(git: Git, options: Options): Loss[] {
   const { state, analysis } = git.call;
   const { repository, changes } = git;
-  const entries = repository!.changesAt(repository!.root, false)?.filter((change) => change.state !== 'tracked');
-  if (!entries) throw new NoAnswer();
+  const listed = repository!.changesAt(repository!.root, false)?.filter((change) => change.state !== 'tracked');
+  if (!listed) throw new NoAnswer('which git could not read');
   const takes = cleaner(git, options);
-  const saved = (path: string): boolean => Boolean(changes.index.get(path)) || changes.committed.has(path);
-  const found = entries.flatMap((entry) =>
+  const found = listed.flatMap((entry) =>
     analysis.around.unsaved
       .under(entry.path)
       .filter((loss) => takes(loss.path, entry.path, entry.state === 'ignored' || loss.kind === 'ignored'))
@@ -46,19 +49,28 @@ function cleanFiles(git: Git, options: Options): Loss[] {
   );
   // What the command has written or unstaged is not in git's list.
   const moved = state.disk.touched(repository!.root).length + changes.index.size > 0;
-  const plain = new Set(moved ? untrackedFiles(git, () => true, false) : []);
-  const written = moved
-    ? workFiles(git, () => true)
-        .filter((file) => !file.indexed && takes(file.path, file.path, !plain.has(file.path)))
-        .map((file) => file.path)
-    : [];
-  analysis.disturbed = true;
-  return checkOut(
+  const written = (moved ? entries(git, EVERYTHING) : []).filter((entry) => fileOf(entry) && (!entry.index || entry.index.doubtful));
+  const ignored = ignoredAmong(
     git,
-    [...new Set([...found, ...written])]
-      .filter((path) => !saved(path))
-      .map((path) => ({ path, node: state.disk.at(path), committed: false })),
+    written.map(({ path }) => path),
   );
+  const paths = [
+    ...found.filter((path) => !changes.index.get(path)),
+    ...written.map(({ path }) => path).filter((path) => takes(path, path, ignored.has(path))),
+  ];
+  analysis.disturbed = true;
+  const losses = checkOut(
+    git,
+    [...new Set(paths)].map((path): Update => [{ path, file: state.disk.at(path) }, undefined]),
+  );
+  // What holds no work was not looked into, and may be gone as well.
+  for (const { path, state: kind } of listed) {
+    const node = state.disk.at(path);
+    if (node?.origin === path && !changes.index.get(path) && takes(path, path, kind === 'ignored'))
+      state.disk.put(path, { ...node, doubtful: true });
+  }
+  doubtEmptyFolders(state.disk, repository!.root);
+  return losses;
 }
 
 const clean = subcommand('f|force n|dry-run d x X e|exclude= i|interactive q|quiet', (git, options) => {
@@ -78,51 +90,60 @@ const clean = subcommand('f|force n|dry-run d x X e|exclude= i|interactive q|qui
   return git.discard('git clean', () => cleanFiles(git, options), !options.operands.every(isKnown));
 });
 
-const remove = subcommand('f|force r cached n|dry-run q|quiet', (git, options) => {
+/** Takes files out of the index and, unless `cached`, off the disk. */
+function removeFiles(git: Git, options: Options): Outcome {
+  const { operands } = options;
+  const known = entries(git, pathspec(git, operands), { clean: operands.every(isKnown), hidden: true }).filter((entry) => entry.index);
+  const isFolder = (spec: string): boolean => known.some(({ path }) => path.startsWith(`${git.absolute(spec).replace(/\/\.?$/, '')}/`));
+  // Unforced, git leaves all the files if removing one would lose a change.
+  const risks = ({ head, index, file }: Entry): boolean =>
+    file !== undefined && (options.has('cached') ? !same(head, index) && !same(index, file) : !same(head, index) || !same(index, file));
+  const risked = options.has('f') ? [] : known.filter(risks);
+  const refuses =
+    (!options.has('ignore-unmatch') && !allIndexed(git, operands, known)) ||
+    (!options.has('r') && operands.some(isFolder)) ||
+    risked.some(({ index, file }) => !index!.doubtful && !file!.doubtful);
+  const updates = known.map((entry): Update => [entry, undefined]);
+  const take = (): Loss[] => [...(options.has('cached') ? [] : checkOut(git, updates)), ...setIndex(git, updates)];
+  // A forced removal counts as what was meant even if git would refuse it, but what follows cannot rely on it.
+  const act = (): void =>
+    options.has('cached')
+      ? git.supersedes(take())
+      : options.has('f')
+        ? git.discard('git rm --force', take, !operands.every(isKnown))
+        : void take();
+  if (refuses && (options.has('cached') || !options.has('f'))) return undefined;
+  return refuses || risked.length > 0 ? git.call.mayFail(act) : act();
+}
+
+const remove = subcommand('f|force r cached n|dry-run q|quiet ignore-unmatch', (git, options) => {
   git.call.analysis.disturbed = true;
-  if (options.has('n') || options.operands.length === 0) return;
+  if (options.has('n') || options.operands.length === 0) return undefined;
+  const discards = options.has('f') && !options.has('cached');
   if (!options.has('cached')) for (const path of options.operands) git.touches(git.absolute(path));
-  // Without --force, git refuses to remove a file that has changes.
-  if (options.has('cached') || !options.has('f')) {
-    if (!options.has('cached') || !git.follows()) return;
-    const selects = pathspec(git, options.operands);
-    const files = workFiles(git, selects).map((file) => file.path);
-    // Without -r, one folder among the operands makes git refuse them all.
-    const isFolder = (path: string): boolean => git.call.files.isFolder(path) || files.some((file) => file.startsWith(`${path}/`));
-    if (!options.has('r') && options.operands.some((path) => isFolder(git.absolute(path)))) return;
-    git.update({
-      committed: new Map([...git.changes.committed].filter(([path]) => !selects(path))),
-      uncached: new Set([...git.changes.uncached, ...files]),
-    });
-    setIndex(git, files, false);
-    return;
-  }
-  git.discard(
-    'git rm --force',
-    () => {
-      const selects = pathspec(git, options.operands);
-      const files = workFiles(git, selects).filter((file) => file.indexed);
-      return [
-        ...checkOut(
-          git,
-          files.map((file) => ({ ...file, committed: false })),
-        ),
-        ...files.flatMap((file) => file.stagedOnly),
-        ...undoneWork(git, selects),
-      ];
-    },
-    !options.operands.every(isKnown),
-  );
+  if (discards && !git.repository) return git.discard('git rm --force', () => []);
+  return discards || git.follows() ? removeFiles(git, options) : undefined;
 });
 
 const move = subcommand('f|force n|dry-run k', (git, options) => {
   const { call } = git;
+  const specs = options.operands.slice(0, -1);
   options.operands.forEach((path, at) => (options.operands[at] = git.absolute(path)));
   if (options.has('n')) return;
+  const known = git.follows() && specs.every(isKnown) ? entries(git, pathspec(git, specs), { clean: true }) : undefined;
+  if (known && !options.has('k') && !allIndexed(git, specs, known)) return;
   forEachTransfer(call, options, (from, to) => {
-    const moved = (options.has('f') || !call.files.node(to, false)) && call.files.isFolder(parentOf(to)) && call.files.move(from, to);
-    const node = call.files.node(to, false);
-    if (moved && node && git.follows()) setIndex(git, call.state.disk.filesIn(call.files.locate(to, false).path, node), true);
+    const [source, destination] = [call.files.locate(from, false).path, call.files.locate(to, false).path];
+    if (!((options.has('f') || !call.files.node(to, false)) && call.files.isFolder(parentOf(to)) && call.files.move(from, to))) return;
+    const moved = (known ?? []).filter(({ path, index }) => index && isInside(path, source));
+    if (known)
+      setIndex(
+        git,
+        moved.flatMap((entry): Update[] => [
+          [entry, undefined],
+          [{ path: destination + entry.path.slice(source.length) }, entry.index],
+        ]),
+      );
   });
 });
 

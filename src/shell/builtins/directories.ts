@@ -34,7 +34,7 @@ function changeDirectory({ state, analysis, files }: Call, argument: string, phy
   const logical = !physical && (files.isFolder(resolve(absolute)) || !real.node) ? resolve(absolute) : real.path;
   const place = files.locate(logical);
   const { node } = place;
-  const doubtful = node?.doubtful || (node?.origin !== undefined && gitMayHaveRemoved(place.path, state));
+  const doubtful = place.doubtful || node?.doubtful || (node?.origin !== undefined && gitMayHaveRemoved(place.path, state));
   if (node?.type === 'directory' && !doubtful && !real.unreachable) return enter(state, logical);
   if (isKnown(absolute) && !doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine)))
     return finish(state, false);
@@ -70,7 +70,8 @@ export const DIRECTORIES: Record<string, Builtin> = {
   chdir: cd,
   pushd(call) {
     const { cwd, directories } = call.state;
-    const [argument] = builtinOptions(call.args).operands;
+    const [argument, ...extra] = builtinOptions(call.args).operands;
+    if (extra.length > 0 && extra.every(isKnown) && isKnown(argument!)) return false;
     if (argument === undefined && directories.length === 0) return false;
     return moveWithStack(call, argument ?? directories[0]!, [cwd, ...directories.slice(argument === undefined ? 1 : 0)]);
   },

@@ -1,0 +1,147 @@
+import { isKnown } from '../../holes.ts';
+import type { Outcome } from '../../shell/call.ts';
+import type { Node } from '../../world/disk.ts';
+import type { Stash } from '../../world/git-changes.ts';
+import type { Loss } from '../../world/loss.ts';
+import { parseOptions } from '../options.ts';
+import type { Git, Subcommand } from './context.ts';
+import { allIndexed, checkOut, entries, fileOf, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { addCommit, assertAgreed, commitOf, isNew, release, treeOf } from './history.ts';
+import { EVERYTHING, pathspec } from './pathspec.ts';
+import { doubtEmptyFolders, untrackedFiles } from './untracked.ts';
+
+export function stashesOf(git: Git): readonly Stash[] {
+  const real = (): Stash[] =>
+    git.repository!.lines(['rev-list', '--walk-reflogs', '--no-commit-header', '--format=%H %P%x09%s', 'refs/stash', '--']).map((line) => {
+      const [id = '', ...parents] = line.split('\t', 1)[0]!.split(' ');
+      return { id, parents, label: line.slice(line.indexOf('\t') + 1) };
+    });
+  return git.changes.stashes ?? real();
+}
+
+function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
+  const options = parseOptions(args, 'm|message= u|include-untracked a|all k|keep-index p|patch S|staged pathspec-from-file=');
+  const specs = takesPaths ? options.operands : [];
+  if (!git.follows(true) || !specs.every(isKnown) || options.has('p', 'S', 'pathspec-from-file')) return undefined;
+  const selects = pathspec(git, specs);
+  const untracked = options.has('u', 'a') ? untrackedFiles(git, selects, options.has('a')) : [];
+  for (const { path } of untracked) git.touches(path);
+  const known = entries(git, selects, { clean: specs.length > 0 });
+  if (known.some((entry) => entry.unsettled) || (!options.has('u', 'a') && !allIndexed(git, specs, known))) return undefined;
+  const tracked = known.filter(({ head, index, file }) => (head ?? index) && !(same(head, index) && same(index, file)));
+  // With nothing to save git makes no stash, so a later drop takes an older one.
+  if (tracked.length + untracked.length === 0) return true;
+
+  const save = (): true => {
+    const { disk } = git.call.state;
+    const head = commitOf(git, 'HEAD');
+    const commit = (parent: string | undefined, files: Entry[], version: typeof fileOf): string =>
+      addCommit(
+        git,
+        parent,
+        files.map((entry): Update => [entry, version(entry)]),
+      );
+    const parents = [head, commit(head, tracked, (entry) => entry.index), commit(undefined, untracked, fileOf)];
+    git.update({ stashes: [{ id: commit(head, tracked, fileOf), label: 'the new stash', parents }, ...stashesOf(git)] });
+    const restored = tracked.map((entry): Update => [entry, options.has('k') ? entry.index : entry.head]);
+    setIndex(git, restored);
+    // A file that may be ignored may also stay.
+    const taken = untracked.filter(({ path, file }) => !file!.doubtful || disk.at(path)!.doubtful);
+    const saved = new Set(
+      [...tracked, ...untracked]
+        .flatMap((entry) => fileOf(entry) ?? [])
+        .flatMap((file) => disk.carriers('', file).map(([, { origin }]) => origin)),
+    );
+    const lost = checkOut(git, [...taken.map((entry): Update => [entry, undefined]), ...restored]).filter(
+      (loss) => !loss.git && !saved.has(loss.path),
+    );
+    if (options.has('u', 'a')) doubtEmptyFolders(disk, git.root!);
+    // Putting a tracked file back wipes out a folder that has taken its place, and a plain stash does not save that.
+    if (lost.length > 0) git.discard('git stash', () => lost);
+    return true;
+  };
+  const mayRefuse =
+    git.changes.conflicts.length > 0 || [...tracked, ...untracked].every(({ file, index }) => file?.doubtful || index?.doubtful);
+  return mayRefuse ? git.call.mayFail(save) : save();
+}
+
+/** The position of `stash@{2}` or `2`; not a number if it cannot be told. */
+const positionOf = (name = '0'): number => Number(/^(?:(?:refs\/)?stash@\{)?(\d+)\}?$/.exec(name === 'stash' ? '0' : name)?.[1]);
+
+/** A path that a stash changes, with the version it had when the stash was made and the one that was saved. */
+interface Stashed {
+  entry: Entry;
+  from?: Node;
+  to?: Node;
+  untracked: boolean;
+}
+
+function contentsOf(git: Git, { id, parents: [parent, , others] }: Stash): Stashed[] {
+  const [before, after, untracked] = [treeOf(git, parent), treeOf(git, id), treeOf(git, others)];
+  return entries(git, EVERYTHING, { trees: [before, after, untracked] }).flatMap((entry): Stashed[] => {
+    const [from, to, other] = [versionIn(before, entry), versionIn(after, entry), untracked.get(entry.path)];
+    if (other && !to) return [{ entry, to: other, untracked: true }];
+    return same(from, to) ? [] : [{ entry, from, to, untracked: false }];
+  });
+}
+
+/** Drops stashes. One that `livesOn` in the files is not lost yet, but will be with them. */
+export function dropStashes(git: Git, chosen: readonly Stash[], livesOn = false): Loss[] {
+  assertAgreed(git);
+  git.update({ stashes: stashesOf(git).filter((stash) => !chosen.some(({ id }) => id === stash.id)) });
+  return chosen.flatMap((stash) => {
+    const { id, label, parents } = stash;
+    if (isNew(id)) return git.lossesOf(release(git, [id, ...parents.slice(1)]));
+    const loss: Loss = { kind: 'stash', path: git.root!, git: { root: git.root!, object: id, label } };
+    const { disk } = git.call.state;
+    const origins = disk.placements.size > 0 || livesOn ? contentsOf(git, stash).flatMap(({ to }) => to?.origin ?? []) : [];
+    if (!livesOn && !(origins.length > 0 && origins.every((origin) => disk.keeps(origin)))) return [loss];
+    git.update({ popped: [...git.changes.popped, { loss, origins }] });
+    return [{ ...loss, minor: true }];
+  });
+}
+
+function applyStash(git: Git, name: string | undefined, drops: boolean): Outcome {
+  const stash = git.follows(true) ? stashesOf(git)[positionOf(name)] : undefined;
+  if (!stash) return undefined;
+  const files = contentsOf(git, stash);
+  // Git will not merge over changes that are not staged, and then it keeps the stash.
+  const blocking = files.filter(({ entry, untracked }) => entry.file && (untracked || !same(entry.file, entry.index)));
+  if (blocking.some(({ entry }) => !entry.file!.doubtful && !entry.index?.doubtful)) return undefined;
+
+  const apply = (): true | undefined => {
+    const merged = files.filter(({ entry, from, to, untracked }) => !untracked && !same(entry.index, from) && !same(entry.index, to));
+    // A merged file holds the work of both sides.
+    const result = ({ entry: { head, file }, to }: Stashed): Node | undefined =>
+      file && !same(file, head) && !same(file, to) ? { ...(to ?? file), doubtful: true, alternatives: [file] } : to;
+    checkOut(
+      git,
+      files.map((each): Update => [each.entry, result(each)]),
+    );
+    setIndex(
+      git,
+      files.flatMap(({ entry, to, untracked }): Update[] => (to && !entry.index && !untracked ? [[entry, to]] : [])),
+    );
+    git.update({ conflicts: [...git.changes.conflicts, ...merged.map(({ entry }) => entry.path)] });
+    if (drops) git.supersedes(dropStashes(git, [stash], true).filter((loss) => loss.kind === 'staged'));
+    return merged.length === 0 || undefined;
+  };
+  return blocking.length > 0 || git.changes.conflicts.length > 0 ? git.call.mayFail(apply) : apply();
+}
+
+export const stash: Subcommand = (git, args) => {
+  const [first = 'push', ...rest] = args;
+  const [verb, words] = first.startsWith('-') ? ['push', args] : [first, rest];
+  const { operands } = parseOptions(words, '');
+  git.call.printUnknown();
+  if (verb === 'list' || verb === 'show') return undefined;
+  git.call.analysis.disturbed ||= verb !== 'drop' && verb !== 'clear';
+  if (verb === 'push' || verb === 'save') return pushStash(git, words, verb === 'push');
+  if (verb === 'pop' || verb === 'apply' || verb === 'branch')
+    return applyStash(git, operands[Number(verb === 'branch')], verb !== 'apply');
+  if (verb !== 'drop' && verb !== 'clear' && isKnown(verb)) return undefined;
+  const position = verb === 'drop' ? positionOf(operands[0]) : NaN;
+  return git.discard(`git stash ${verb}`, () =>
+    dropStashes(git, Number.isNaN(position) ? stashesOf(git) : stashesOf(git).slice(position, position + 1)),
+  );
+};

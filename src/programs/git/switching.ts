@@ -1,0 +1,69 @@
+import type { Outcome } from '../../shell/call.ts';
+import type { Git } from './context.ts';
+import { checkOut, entries, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { commitOf, moveRef, refsOf, setRef, treeOf } from './history.ts';
+import { EVERYTHING } from './pathspec.ts';
+import { restoreFiles } from './restoring.ts';
+import { ignoredAmong } from './untracked.ts';
+
+interface Switch {
+  /** A branch to make, or with `resets` to move. */
+  create?: string;
+  resets: boolean;
+  force: boolean;
+  detach: boolean;
+}
+
+/** Whether a branch brings a path that is already on the disk. One cheap query settles the usual switch, which does not. */
+function bringsExisting({ repository, call }: Git, revision: string): boolean {
+  if (!repository || revision === 'HEAD' || revision.startsWith('-')) return false;
+  const added = repository.paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--diff-filter=A', 'HEAD', revision, '--']);
+  return added.some((path) => call.state.disk.at(path));
+}
+
+/** Carries the files over to another commit, keeping local changes, and then calls `arrive`. Git refuses if a change is in the way. */
+function carryOver(git: Git, commit: string, arrive: () => void): Outcome {
+  const tree = treeOf(git, commit);
+  const updates = entries(git, EVERYTHING, { trees: [tree] })
+    .map((entry): Update => [entry, versionIn(tree, entry)])
+    .filter(([{ head, index }, version]) => !same(head, version) && !same(index, version));
+  // An ignored file is not in the way: git overwrites it without a word.
+  const ignored = ignoredAmong(
+    git,
+    updates.flatMap(([{ path, index, file }]) => (file && !index ? [path] : [])),
+  );
+  const blocks = ({ path, head, index, file }: Entry): boolean =>
+    !same(head, index) || (file !== undefined && !same(index, file) && !ignored.has(path));
+  const blocking = updates.map(([entry]) => entry).filter(blocks);
+  const go = (): undefined => {
+    const lost = checkOut(git, updates).filter((loss) => ignored.has(loss.path));
+    if (lost.length > 0) git.discard(`git ${git.name}`, () => lost);
+    setIndex(git, updates);
+    return void arrive();
+  };
+  if (blocking.some(({ index, file }) => !index?.doubtful && !file?.doubtful && file?.type !== 'directory')) return undefined;
+  return blocking.length > 0 || git.changes.conflicts.length > 0 ? git.call.mayFail(go) : go();
+}
+
+export function switchTo(git: Git, revision: string | undefined, { create, resets, force, detach }: Switch): Outcome {
+  const start = revision ?? 'HEAD';
+  git.call.analysis.disturbed ||= start !== 'HEAD';
+  const follows = git.follows(!force && !git.call.analysis.followsGit && bringsExisting(git, start));
+  const branch = `refs/heads/${create ?? start}`;
+  const refs = follows ? refsOf(git) : new Map<string, string>();
+  if (create !== undefined && !resets && refs.has(branch)) return undefined;
+  // A name that only a remote has makes a new branch of it.
+  const remote = [...refs].find(([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`));
+  const guessed = create === undefined && !refs.has(branch) && !detach ? remote?.[1] : undefined;
+  const commit = follows ? (guessed ?? commitOf(git, start)) : undefined;
+  const arrive = (): void => {
+    if (create !== undefined && resets)
+      git.discard(`git ${git.name} over the branch ${create}`, () => moveRef(git, branch, commitOf(git, start))());
+    if (!follows) return;
+    if (create !== undefined || guessed) setRef(git, branch, commit);
+    const head = (create !== undefined || refsOf(git).has(branch)) && !detach ? branch : start === 'HEAD' && !detach ? undefined : commit;
+    if (head !== undefined) git.update({ head });
+  };
+  if (force) git.discard(`git ${git.name} --force`, () => restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }));
+  return force || commit === undefined || start === 'HEAD' ? arrive() : carryOver(git, commit, arrive);
+}

@@ -1,0 +1,79 @@
+import { HOLE, isKnown } from '../../holes.ts';
+import type { Disk, Node } from '../../world/disk.ts';
+import { storedObject } from '../../world/git-changes.ts';
+import { ancestry, below, childOf, isInside, nameOf, parentOf } from '../../world/paths.ts';
+import { Pattern } from '../../world/pattern.ts';
+import type { Git } from './context.ts';
+import { entries, fileOf, type Entry } from './entries.ts';
+import type { Selection } from './pathspec.ts';
+
+/** Whether any of some ignore rules, which apply from `folder` down, is about a path. An unknown rule may be about any. */
+export function ignoreRules(git: Git, rules: string[], folder: string): Selection {
+  const patterns = rules
+    .filter((rule) => rule.trim() !== '' && rule[0] !== '#')
+    .map((rule) => new Pattern(isKnown(rule) ? rule.trim().replace(/^!?(?:\*\*)?\/?|\/$/g, '') : '*', git.call.analysis.budget));
+  return (path) =>
+    ancestry(path).some(
+      (each) =>
+        each !== folder &&
+        isInside(each, folder) &&
+        patterns.some((pattern) => pattern.matches(nameOf(each)) || pattern.matches(below(each, folder))),
+    );
+}
+
+/** Git answers by the ignore files as they are now. These select the paths for which the command may have changed the answer. */
+export function changedRules(git: Git): Selection[] {
+  const { disk } = git.call.state;
+  const rulesIn = (node: Node | undefined): Set<string> => {
+    const object = node?.content ? undefined : storedObject(node?.origin);
+    const text = object ? (git.repository!.ask(['cat-file', 'blob', object]) ?? HOLE.unknown) : node && disk.contentOf(node).text;
+    return new Set(text?.split('\n'));
+  };
+  return disk
+    .touched(git.root!)
+    .filter((path) => nameOf(path) === '.gitignore' || path.endsWith('/.git/info/exclude'))
+    .map((path) => {
+      const node = disk.at(path);
+      const [before, after] = [rulesIn(disk.facts.stat(path) && { type: 'file', origin: path }), rulesIn(node)];
+      const changed = [...before, ...after].filter((rule) => node?.doubtful || before.has(rule) !== after.has(rule));
+      return ignoreRules(git, changed, nameOf(path) === '.gitignore' ? parentOf(path) : git.root!);
+    });
+}
+
+/** Those of some paths that git would ignore, by the rules as they are now. */
+export const ignoredAmong = (git: Git, paths: string[]): Set<string> =>
+  new Set(paths.length > 0 ? git.repository!.ask(['check-ignore', '--no-index', '-z', '--stdin'], paths.join('\0'))?.split('\0') : []);
+
+/** The selected files that the index lacks. One that may or may not be ignored by now is doubtful. */
+export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolean): Entry[] {
+  const { state, analysis } = git.call;
+  const changed = withIgnored ? [] : changedRules(git);
+  const others = (option: string): string[] =>
+    git.repository!.paths(['ls-files', '-z', '--others', option, '--', `:(literal)${selects.scope || '.'}`]);
+  // An ignored folder may be huge, so only the work in it is listed. A folder among the plain files is a nested repository.
+  const plain = others('--exclude-standard').filter((path) => !path.endsWith('/'));
+  const rest = (withIgnored || changed.length > 0 ? others('--directory') : []).flatMap((path) =>
+    path.endsWith('/') ? analysis.around.unsaved.under(path.slice(0, -1)).map((loss) => loss.path) : path,
+  );
+  const written = entries(git, selects).filter((entry) => !entry.index && fileOf(entry));
+  const ignored = ignoredAmong(git, withIgnored ? [] : written.map(({ path }) => path));
+  const visible = new Set([...plain, ...written.map(({ path }) => path)].filter((path) => !ignored.has(path)));
+  return [...new Set([...visible, ...ignored, ...rest])]
+    .filter((path) => path !== '' && selects(path) && !git.changes.index.get(path))
+    .flatMap((path): Entry[] => {
+      const file = fileOf({ path, file: state.disk.at(path) });
+      if (file && changed.some((isAbout) => isAbout(path))) return [{ path, file: { ...file, doubtful: true } }];
+      return file && (withIgnored || visible.has(path)) ? [{ path, file }] : [];
+    });
+}
+
+/** When git clears untracked files away, the empty folders that the command has made may go with them. */
+export function doubtEmptyFolders(disk: Disk, path: string): void {
+  for (const [name, child] of disk.at(path)?.children ?? []) {
+    if (child?.type !== 'directory' || name === '.git') continue;
+    const at = childOf(path, name);
+    doubtEmptyFolders(disk, at);
+    const folder = disk.at(at)!;
+    if (disk.entries(folder).every(([, node]) => node.doubtful)) disk.put(at, { ...folder, doubtful: true });
+  }
+}

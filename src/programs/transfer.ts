@@ -1,0 +1,85 @@
+import { isKnown } from '../holes.ts';
+import type { Call } from '../shell/call.ts';
+import type { Status } from '../shell/state.ts';
+import { childOf, nameOf, parentOf } from '../world/paths.ts';
+import type { Options } from './options.ts';
+import { forAll } from './table.ts';
+
+/** Puts one source at exactly one path, and gives false unless that surely works. */
+type Act = (from: string, to: string) => boolean | void;
+
+const MAX_LONE_SOURCES = 8;
+
+export const lastName = (path: string): string => nameOf(path.replace(/(?<=.)\/+$/, ''));
+
+export function makeFolder(call: Call, path: string, withParents: boolean): boolean {
+  return (withParents && call.files.isFolder(path)) || call.files.create(path, { type: 'directory' }, withParents);
+}
+
+function transfer(call: Call, options: Options, act: Act, source: string, to: string): boolean | void {
+  const { files } = call;
+  const old = files.node(to, false);
+  const backup = options.has('b', 'backup', 'S') ? to.replace(/\/*$/, () => options.value('S') ?? '~') : undefined;
+  if (old && !options.has('symbolic') && files.areOneFile(source, to)) {
+    // GNU mv may make the backup before it notices.
+    if (backup !== undefined) files.perhaps(() => files.move(to, backup));
+    return false;
+  }
+  if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) {
+    const { path } = files.locate(to, false);
+    if (old.doubtful) files.perhaps(() => (call.state.disk.put(path, null), act(source, to)));
+    return false;
+  }
+  const moved = files.node(source, false);
+  if (old && moved && backup !== undefined && (old.type !== 'directory' || call.name.endsWith('mv'))) {
+    if (moved.doubtful) return (files.perhaps(() => (files.move(to, backup), act(source, to))), false);
+    files.move(to, backup);
+  }
+  if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
+  return act(source, to);
+}
+
+/** The sources that may turn out to be the only one, since a glob may match fewer files than we found. */
+function loneSources({ files, analysis }: Call, sources: string[]): string[] {
+  const certain = sources.filter((source) => {
+    const { path, node, doubtful } = files.locate(source.replace(/(?<=.)\/+$/, ''), false);
+    const matched = analysis.discovered.has(path) || analysis.discovered.has(files.locate(source, false).path);
+    return !(matched && (analysis.disturbed || doubtful || node?.doubtful || files.node(source)?.doubtful));
+  });
+  return certain.length > 1 ? [] : (certain.length === 1 ? certain : sources).slice(0, MAX_LONE_SOURCES);
+}
+
+/** Works out where each source of `cp`, `mv`, `ln` or `install` goes. */
+export function forEachTransfer(call: Call, options: Options, act: Act, followLast = true): Status {
+  const { files, state } = call;
+  const sources = [...options.operands];
+  const folder = options.value('t');
+  const destination = folder ?? sources.pop();
+  if (destination === undefined) return undefined;
+  // One unknown word may be both the source and the destination.
+  if (sources.length === 0 && !isKnown(destination)) sources.push(destination);
+  const { path, node, doubtful, unreachable } = files.locate(destination, followLast);
+  const isFolder = !options.has('T') && node?.type === 'directory' && !unreachable;
+  const mayBeFolder = !options.has('T') && !node && (call.analysis.disturbed || !isKnown(state.absolute(destination)));
+  const needsFolder = folder !== undefined || sources.length > 1;
+  const lacksSource = !options.has('symbolic') && sources.some((source) => files.isMissing(source));
+
+  // Where we cannot tell, the destination is also tried as the new name of a single source.
+  if (folder === undefined && (isFolder ? node.doubtful || doubtful : needsFolder)) {
+    for (const source of loneSources(call, sources)) {
+      files.perhaps(() => {
+        if (isFolder)
+          state.disk.put(path, node.alternatives?.length ? { type: 'file', doubtful: true, alternatives: node.alternatives } : null);
+        transfer(call, options, act, source, destination);
+      });
+    }
+  }
+  if (needsFolder && !isFolder && !mayBeFolder) return undefined;
+  const into = isFolder || needsFolder || (mayBeFolder && destination.endsWith('/'));
+  // The folder is opened once, so it is still found after the way to it has been moved.
+  const opened = isFolder && !doubtful ? path : destination;
+  const status = forAll(sources, (source) =>
+    transfer(call, options, act, source, into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination),
+  );
+  return lacksSource && !options.has('u', 'update', 'no-clobber', 'k') ? false : status;
+}
