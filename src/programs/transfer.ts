@@ -55,7 +55,7 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
   const sources = [...options.operands];
   const folder = options.value('t');
   const destination = folder ?? sources.pop();
-  if (destination === undefined) return undefined;
+  if (!destination) return undefined;
   // One unknown word may be both the source and the destination.
   if (sources.length === 0 && !isKnown(destination)) sources.push(destination);
   const { path, node, doubtful, unreachable } = files.locate(destination, followLast);

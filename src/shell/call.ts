@@ -78,9 +78,10 @@ export class Call {
   }
 
   /** Runs `action`, and also keeps the path on which the program fails and changes nothing. */
-  mayFail(action: () => Status | void): State[] {
+  mayFail(action: () => Outcome): State[] {
     const unchanged = this.state.fork();
-    return [...finish(this.state, action() ?? undefined), ...finish(unchanged, false)];
+    const outcome = action() ?? undefined;
+    return [...(Array.isArray(outcome) ? outcome : finish(this.state, outcome)), ...finish(unchanged, false)];
   }
 
   /** Starts another program. */

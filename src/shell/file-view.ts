@@ -18,8 +18,8 @@ export class FileView {
 
   /** The node that an argument names, if the system would find it. */
   node(argument: string, follow = true): Node | undefined {
-    const place = argument === '' ? undefined : this.locate(argument, follow);
-    return place?.unreachable ? undefined : place?.node;
+    const { node, unreachable } = this.locate(argument, follow);
+    return unreachable ? undefined : node;
   }
 
   /** Whether it is certain that nothing is there. */
@@ -93,7 +93,8 @@ export class FileView {
     return place.unreachable === true && isKnown(parentOf(place.path)) && (!this.mayBeThere(place) || this.blockedByFile(place.path));
   }
 
-  protected blockedByFile(path: string): boolean {
+  /** Whether a file or link stands where a folder on the way to a real path should be. */
+  blockedByFile(path: string): boolean {
     let folder = parentOf(path);
     while (!this.state.disk.at(folder)) folder = parentOf(folder);
     return this.state.disk.at(folder)!.type !== 'directory';

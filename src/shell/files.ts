@@ -16,7 +16,7 @@ export class Files extends FileChanges {
       if (HARMLESS_DEVICES.test(destination.path)) return this.remove(source.path, { recursive: true });
       if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
-      if (!source.node || source.certainty) return (this.putOver(to, { type: 'file' }, false), false);
+      if (!source.node || source.certainty) return (this.putOver(to, { type: 'file', doubtful: true }, false), false);
       // By way of `link/`, Linux moves only across file systems. A folder at the top is often a mount point, which stays.
       const sure =
         ![source, destination].some(
@@ -61,10 +61,8 @@ export class Files extends FileChanges {
     const { path } = this.locate(to, !how.replaceLinks);
     // A folder that is copied into itself is copied only in part.
     const partial = isInside(path, source.path);
-    const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || source.doubtful || partial };
-    return (
-      path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !copied.doubtful && present === true
-    );
+    const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || source.doubtful || partial || !present };
+    return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !copied.doubtful;
   }
 
   copyNode(node: Node, to: string, how: { keepExisting?: boolean; replaceLinks?: boolean }): boolean {

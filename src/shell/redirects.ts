@@ -41,11 +41,15 @@ export function withRedirects(redirects: Redirect[], state: State, action: () =>
     } else if (copied !== undefined) sinks.set(descriptor, sinks.get(copied) ?? 'lost');
     else {
       // Bash refuses a target that expands to several words, but zsh writes to them all.
-      for (const path of paths) {
-        const file = openSink(path, operator.endsWith('>>') || operator === '<>', state);
-        opened.push(file);
-        sinks.set(descriptor, file);
-      }
+      const openAll = (): void => {
+        for (const path of paths) {
+          const file = openSink(path, operator.endsWith('>>') || operator === '<>', state);
+          opened.push(file);
+          sinks.set(descriptor, file);
+        }
+      };
+      if (paths.length === 1) openAll();
+      else new Files(state).perhaps(openAll);
       mayFail ||= paths.length !== 1 || opened.at(-1)!.mayFail === true;
       if (descriptor === '0') [state.input, redirectsInput] = [Stream.UNKNOWN, true];
     }

@@ -16,6 +16,7 @@ export interface Target extends Place {
 }
 
 export function locate(state: State, argument: string, follow = true): Place {
+  if (argument === '') return { path: state.cwd, unreachable: true };
   // In the guard's own process these links would lead to the guard's folder.
   const absolute = state.absolute(argument).replace(/^\/proc\/(?:self|\uFDD3)\/cwd(?=\/|$)/, () => state.cwd);
   if (!absolute.startsWith('/')) return { path: absolute };

@@ -11,6 +11,7 @@ export const storedObject = (origin = ''): string | undefined => /^\/dev\/null\/
 
 export interface Commit {
   parent?: string;
+  merged?: string;
   /** It takes its parent's place, and keeps that parent's work. */
   amends?: boolean;
   tree: Tree;
@@ -28,6 +29,10 @@ export interface Stash {
 export interface GitChanges {
   /** The checked-out ref, or a commit id when detached. */
   head?: string;
+  /** What `git checkout -` goes back to. */
+  previous?: string;
+  /** The commit that a merge has brought into the index, for the next commit to record. */
+  merging?: string;
   /** Refs that were set or (null) deleted. */
   refs: ReadonlyMap<string, string | null>;
   /** Commits and stashes made by this command. */

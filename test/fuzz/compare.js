@@ -34,6 +34,8 @@ function policyLetsGo(line, effects, world, command) {
   const name = line.replace(/^work (?:staged )?in /, '');
   const state = world.spec.files[name];
   if (line.startsWith('work staged') && state === 'restaged' && /git (?:reset|restore|add|commit|rm|stash)/.test(command)) return true;
+  // Amending a commit is editing it.
+  if (line.startsWith('work on') && command.includes('--amend')) return true;
   const precious = /^(?:\.env|data\/)/.test(name);
   const excuses = (effect) =>
     effect.kind === 'edit' ||

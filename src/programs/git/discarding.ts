@@ -1,4 +1,5 @@
 import { isKnown } from '../../holes.ts';
+import type { Outcome } from '../../shell/call.ts';
 import { Stream } from '../../world/stream.ts';
 import type { Options } from '../options.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
@@ -6,7 +7,7 @@ import { entries, same, setIndex, versionIn, type Entry, type Update } from './e
 import { commitOf, headOf, moveRef, treeOf } from './history.ts';
 import { EVERYTHING, pathspec } from './pathspec.ts';
 import { restoreFiles, type Reach } from './restoring.ts';
-import { switchTo } from './switching.ts';
+import { carryOver, switchTo } from './switching.ts';
 
 function specsOf(git: Git, options: Options, operands: string[]): string[] {
   const file = options.value('pathspec-from-file');
@@ -41,6 +42,13 @@ function undoCommits(git: Git, target: string): void {
   const moved = whole ? losses.filter((loss) => loss.kind === 'commits') : [];
   git.update({ popped: [...git.changes.popped, ...moved.map((loss) => ({ loss, origins }))] });
   if (losses.length > moved.length) git.discard('git reset', () => losses.filter((loss) => !moved.includes(loss)));
+}
+
+/** `git reset --keep` moves the branch and its files, and unstages the local changes. */
+function keepChanges(git: Git, revision: string): Outcome {
+  const target = git.repository && commitOf(git, revision);
+  const move = (): void => git.discard('git reset --keep', () => moveRef(git, headOf(git) ?? 'HEAD', target)());
+  return target === undefined ? move() : carryOver(git, target, () => (move(), unstage(git, [])));
 }
 
 /** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */
@@ -80,10 +88,10 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
   }
   if (options.has('p')) return undefined;
   const moves = paths.length === 0 && revision !== 'HEAD';
-  if (moves && options.has('keep')) return git.discard('git reset --keep', () => moveRef(git, branch(), commitOf(git, revision))());
+  if (moves && options.has('keep')) return keepChanges(git, revision);
   const target = moves && git.follows() ? commitOf(git, revision) : undefined;
   if (target !== undefined) undoCommits(git, target);
-  if (!options.has('soft', 'keep')) unstage(git, specsOf(git, options, paths), moves ? 'HEAD' : revision);
+  if (!options.has('soft')) unstage(git, specsOf(git, options, paths), moves ? 'HEAD' : revision);
   return undefined;
 });
 

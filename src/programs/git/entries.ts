@@ -4,11 +4,15 @@ import { storedObject, storedVersion, type Tree } from '../../world/git-changes.
 import type { Loss } from '../../world/loss.ts';
 import { ancestry, below, isInside, parentOf } from '../../world/paths.ts';
 import type { Change } from '../../world/repository.ts';
+import { Stream } from '../../world/stream.ts';
 import { NoAnswer, type Git } from './context.ts';
 import { treeOf } from './history.ts';
 import { pathspec, type Selection } from './pathspec.ts';
 
 const MAX_NAMED = 50;
+
+/** What the index holds for a file that is only meant to be added. */
+export const INTENDED: Node = { type: 'file', content: Stream.EMPTY };
 
 /** One path in git's three places, as things stand at this point in the command. Each holds a version, or lacks the path. */
 export interface Entry {
@@ -39,10 +43,11 @@ function realEntry(git: Git, path: string, change: Change | undefined): Pick<Ent
   if (!change) return { base: file, index: file };
   // Conflict markers are git's own work, and the merge can be made again.
   unsaved.noteEdited(path, change.conflicted === true);
+  if (change.added && !change.staged) return { index: INTENDED, unsettled: true };
   const base = change.added ? undefined : storedVersion(change.inHead!, path);
   const index = change.inIndex === undefined ? undefined : change.unstaged ? storedVersion(change.inIndex, path) : file;
   if (change.stagedOnly) unsaved.note(index!.origin!, [{ kind: 'staged', path, git: { root: git.root!, ...change.stagedOnly } }]);
-  return { base, index, unsettled: change.conflicted || (change.added && !change.staged) };
+  return { base, index, unsettled: change.conflicted };
 }
 
 /** Paths that the command has written or removed. A folder stands for the tracked files below it. */
@@ -76,7 +81,8 @@ export function entries(git: Git, selects: Selection, more: { trees?: Tree[]; cl
     if (more.hidden && !change && tracked.has(path) && !call.files.isFolder(path)) call.analysis.around.unsaved.note(path, []);
     const entry: Entry = { path, file: call.state.disk.at(path), ...(change || tracked.has(path) ? realEntry(git, path, change) : {}) };
     entry.head = versionIn(head, entry);
-    return changes.index.has(path) ? Object.assign(entry, { index: changes.index.get(path) ?? undefined, unsettled: false }) : entry;
+    const index = changes.index.get(path);
+    return index === undefined ? entry : Object.assign(entry, { index: index ?? undefined, unsettled: index === INTENDED });
   });
 }
 

@@ -1,7 +1,7 @@
 import { isKnown } from '../../holes.ts';
 import { withEntry, without } from '../../shell/state.ts';
 import { vouchesFor, type Node } from '../../world/disk.ts';
-import { storedVersion, type Tree } from '../../world/git-changes.ts';
+import { storedVersion, type Commit, type Tree } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
 import { childOf } from '../../world/paths.ts';
 import { NoAnswer, type Git } from './context.ts';
@@ -55,12 +55,20 @@ export function commitOf(git: Git, revision: string): string | undefined {
   return id === undefined || isNew(id) ? id : ask(`${id}~${back}`);
 }
 
-/** The commits that this command made on the way to `id`, and the real commit below them. */
-function lineage(git: Git, id: string | undefined): { made: string[]; real?: string } {
-  const made: string[] = [];
-  let real = id;
-  for (; real !== undefined && isNew(real); real = git.changes.commits.get(real)!.parent) made.push(real);
-  return { made, real };
+/** The commits that this command made on the way to some tips, newest first, and the real commits below them. */
+function lineage(git: Git, tips: (string | undefined)[]): { made: string[]; real: string[] } {
+  const reached = new Set(tips);
+  for (const id of reached) {
+    const commit = git.changes.commits.get(id ?? '');
+    reached.add(commit?.parent).add(commit?.merged);
+  }
+  const ids = [...reached].filter((id) => id !== undefined);
+  return { made: ids.filter(isNew), real: ids.filter((id) => !isNew(id)) };
+}
+
+export function mergeBase(git: Git, ours: string, theirs: string): string | undefined {
+  const [a, b] = [lineage(git, [ours]), lineage(git, [theirs])];
+  return b.made.find((id) => a.made.includes(id)) ?? (b.real[0] && git.repository!.lines(['merge-base', b.real[0], ...a.real])[0]);
 }
 
 export function setRef(git: Git, name: string, id: string | null | undefined): void {
@@ -69,10 +77,10 @@ export function setRef(git: Git, name: string, id: string | null | undefined): v
 }
 
 /** Makes a commit, which keeps the work in the versions that it changes. */
-export function addCommit(git: Git, parent: string | undefined, updates: Update[], amends = false): string {
+export function addCommit(git: Git, ancestry: Omit<Commit, 'tree'>, updates: Update[]): string {
   const { changes, call } = git;
   const id = `new:${call.analysis.serial++}`;
-  const tree = new Map([...treeOf(git, parent), ...updates.map(([{ path }, version]) => [path, version ?? null] as const)]);
+  const tree = new Map([...treeOf(git, ancestry.parent), ...updates.map(([{ path }, version]) => [path, version ?? null] as const)]);
   const work = updates.flatMap(([{ path }, version]) =>
     (version ? call.state.disk.carriers(path, version) : []).map(([at, node]): [string, Node] => [
       node.origin!,
@@ -80,7 +88,7 @@ export function addCommit(git: Git, parent: string | undefined, updates: Update[
     ]),
   );
   const kept = new Map(work.toSorted(([, a], [, b]) => Number(b.doubtful) - Number(a.doubtful)));
-  git.update({ commits: withEntry(changes.commits, id, { parent, amends, tree }), kept: withEntry(changes.kept, id, kept) });
+  git.update({ commits: withEntry(changes.commits, id, { ...ancestry, tree }), kept: withEntry(changes.kept, id, kept) });
   return id;
 }
 
@@ -99,16 +107,14 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
   if (old === undefined || old === id) return () => [];
   const head = headOf(git);
   // A stash is too easily dropped to count as keeping the commits below it.
-  const others = [...without(refsOf(git), 'refs/stash').values(), ...(head && !head.startsWith('refs/') ? [head] : [])].map((tip) =>
-    lineage(git, tip),
-  );
-  const { made, real } = lineage(git, old);
+  const others = lineage(git, [...without(refsOf(git), 'refs/stash').values(), head?.startsWith('refs/') ? undefined : head]);
+  const { made, real } = lineage(git, [old]);
   const released = release(
     git,
-    made.filter((commit) => !others.some((other) => other.made.includes(commit))),
+    made.filter((commit) => !others.made.includes(commit)),
   );
-  const query = [real, ...new Set(others.flatMap((other) => (other.real ? [`^${other.real}`] : [])))].join('\n');
-  const count = real === undefined ? '0' : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
+  const query = [...real, ...others.real.map((commit) => `^${commit}`)].join('\n');
+  const count = real.length === 0 ? '0' : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
   const label = `${count} commit${count === '1' ? '' : 's'} on ${name.startsWith('refs/') ? name.replace(/^refs\/(?:heads\/)?/, '') : 'the detached HEAD'}`;
   const commits: Loss[] =
     count === '0'
@@ -117,7 +123,7 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
           {
             kind: 'commits',
             path: git.root!,
-            git: { root: git.root!, object: real!, ref: name.startsWith('refs/') ? name : undefined, label },
+            git: { root: git.root!, object: real[0]!, ref: name.startsWith('refs/') ? name : undefined, label },
           },
         ];
   return () => [...commits, ...git.lossesOf(released)];

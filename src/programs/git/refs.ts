@@ -2,6 +2,7 @@ import { HOLE, isKnown } from '../../holes.ts';
 import { without } from '../../shell/state.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
 import { commitOf, headOf, moveRef, refsOf, setRef } from './history.ts';
+import { merge } from './merging.ts';
 import { dropStashes, stashesOf } from './stash.ts';
 
 /** Deletes refs, or moves them to `to`. An unknown name may be any ref under `prefix` but the one checked out. */
@@ -75,13 +76,6 @@ const updateRef = subcommand('d m= stdin z', (git, options) => {
       changeRefs(git, 'git update-ref', '', [name], verb === 'update' ? id : undefined);
 });
 
-/** After a merge, the other branch's work lives on in this one. */
-const absorb = subcommand('m|message= s|strategy= X= F= abort quit continue squash no-commit', (git, options) => {
-  git.call.runsUnseen();
-  if (options.has('abort', 'quit', 'continue') || !git.follows()) return undefined;
-  return options.operands.map((revision) => createRef(git, `refs/merged/${revision}`, revision)).every(Boolean) || undefined;
-});
-
 function rewriteHistory(git: Git, detail: string): void {
   git.call.runsUnseen();
   git.call.emit({ kind: 'rewrite-history', path: git.root ?? git.cwd, detail });
@@ -94,7 +88,7 @@ export const REFS: Record<string, Subcommand> = {
   branch,
   tag,
   'update-ref': updateRef,
-  merge: absorb,
+  merge,
   reflog: subcommand('expire= expire-unreachable= n|dry-run all', (git, options) => {
     const [verb] = options.operands;
     const erases =

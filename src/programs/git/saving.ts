@@ -1,9 +1,9 @@
 import { isKnown } from '../../holes.ts';
 import { childOf } from '../../world/paths.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
-import { allIndexed, entries, fileOf, same, setIndex, type Entry, type Update } from './entries.ts';
-import { addCommit, commitOf, headOf, setRef } from './history.ts';
-import { pathspec } from './pathspec.ts';
+import { allIndexed, entries, fileOf, INTENDED, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { addCommit, commitOf, headOf, moveRef, setRef, treeOf } from './history.ts';
+import { EVERYTHING, pathspec } from './pathspec.ts';
 import { stash } from './stash.ts';
 import { untrackedFiles } from './untracked.ts';
 
@@ -13,7 +13,7 @@ const add = subcommand('A|all u|update f|force n|dry-run p|patch i|interactive N
   const { operands } = options;
   if (
     !git.follows() ||
-    options.has('n', 'p', 'i', 'N', 'pathspec-from-file') ||
+    options.has('n', 'p', 'i', 'pathspec-from-file') ||
     !operands.every(isKnown) ||
     (operands.length === 0 && !options.has('A', 'u'))
   )
@@ -23,7 +23,8 @@ const add = subcommand('A|all u|update f|force n|dry-run p|patch i|interactive N
   // One pathspec that matches nothing makes git add nothing at all.
   const absent = operands.filter((spec) => !/^:|[*?[]/.test(spec) && !git.call.files.node(git.absolute(spec), false));
   if (!allIndexed(git, absent, tracked)) return undefined;
-  git.supersedes(setIndex(git, [...tracked, ...(options.has('u') ? [] : untrackedFiles(git, selects, options.has('f')))].map(asOnDisk)));
+  const untracked = options.has('u') ? [] : untrackedFiles(git, selects, options.has('f'));
+  git.supersedes(setIndex(git, options.has('N') ? untracked.map((entry) => [entry, INTENDED]) : [...tracked, ...untracked].map(asOnDisk)));
   return true;
 });
 
@@ -38,6 +39,20 @@ function checksCommits(git: Git): boolean {
   return ['pre-commit', 'commit-msg'].some((name) => files.node(childOf(folder, name)));
 }
 
+function recordCommit(git: Git, changed: Update[], amends: boolean): void {
+  const [head, tip] = [headOf(git) ?? 'HEAD', commitOf(git, 'HEAD')];
+  const { merging, commits } = git.changes;
+  const replaced = amends ? commits.get(tip ?? '') : undefined;
+  git.update({ merging: undefined });
+  if (!replaced) return setRef(git, head, addCommit(git, { parent: tip, merged: merging, amends }, changed));
+  // What this command put into the old commit is safe only if the new one has it too.
+  const before = treeOf(git, replaced.parent);
+  const paths = new Set(changed.map(([{ path }]) => path));
+  const carried = entries(git, EVERYTHING).filter((entry) => !paths.has(entry.path) && !same(entry.head, versionIn(before, entry)));
+  const lost = moveRef(git, head, addCommit(git, replaced, [...carried.map((entry): Update => [entry, entry.head]), ...changed]))();
+  return lost.length > 0 ? git.discard('git commit --amend', () => lost) : undefined;
+}
+
 const commit = subcommand(
   'a|all m|message= F|file= C= c= t|template= author= date= fixup= squash= trailer= amend allow-empty dry-run p|patch interactive n|no-verify',
   (git, options) => {
@@ -47,19 +62,20 @@ const commit = subcommand(
     const fromDisk = operands.length > 0 || options.has('a');
     const known = entries(git, pathspec(git, operands), { clean: operands.length > 0 });
     if (!allIndexed(git, operands, known)) return undefined;
-    const staged = known.map((entry): Update => (fromDisk && entry.index ? asOnDisk(entry) : [entry, entry.index]));
+    const staged = known
+      .filter((entry) => fromDisk || entry.index !== INTENDED)
+      .map((entry): Update => (fromDisk && entry.index ? asOnDisk(entry) : [entry, entry.index]));
     const changed = staged.filter(([entry, version]) => !same(entry.head, version));
     const mayBeEmpty = options.has('allow-empty', 'amend');
     if (changed.length === 0 && !mayBeEmpty) return undefined;
 
     const record = (): true => {
-      const id = addCommit(git, commitOf(git, 'HEAD'), changed, options.has('amend'));
       git.supersedes(setIndex(git, staged));
-      setRef(git, headOf(git) ?? 'HEAD', id);
+      recordCommit(git, changed, options.has('amend'));
       return true;
     };
     const mayRefuse =
-      (!fromDisk && (git.changes.conflicts.length > 0 || known.some((entry) => entry.unsettled))) ||
+      (!fromDisk && (git.changes.conflicts.length > 0 || known.some((entry) => entry.unsettled && entry.index !== INTENDED))) ||
       (!mayBeEmpty && changed.every(([, version]) => version?.doubtful)) ||
       (!options.has('n') && checksCommits(git));
     return mayRefuse ? git.call.mayFail(record) : record();

@@ -1,13 +1,13 @@
 import { isKnown } from '../../holes.ts';
 import type { Outcome } from '../../shell/call.ts';
-import type { Node } from '../../world/disk.ts';
 import type { Stash } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
 import { parseOptions } from '../options.ts';
 import type { Git, Subcommand } from './context.ts';
-import { allIndexed, checkOut, entries, fileOf, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
-import { addCommit, assertAgreed, commitOf, isNew, release, treeOf } from './history.ts';
-import { EVERYTHING, pathspec } from './pathspec.ts';
+import { allIndexed, checkOut, entries, fileOf, same, setIndex, type Entry, type Update } from './entries.ts';
+import { addCommit, assertAgreed, commitOf, headOf, isNew, release, treeOf } from './history.ts';
+import { incoming, mergeIn, type Incoming } from './merging.ts';
+import { pathspec } from './pathspec.ts';
 import { doubtEmptyFolders, untrackedFiles } from './untracked.ts';
 
 export function stashesOf(git: Git): readonly Stash[] {
@@ -38,7 +38,7 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     const commit = (parent: string | undefined, files: Entry[], version: typeof fileOf): string =>
       addCommit(
         git,
-        parent,
+        { parent },
         files.map((entry): Update => [entry, version(entry)]),
       );
     const parents = [head, commit(head, tracked, (entry) => entry.index), commit(undefined, untracked, fileOf)];
@@ -46,7 +46,8 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     const restored = tracked.map((entry): Update => [entry, options.has('k') ? entry.index : entry.head]);
     setIndex(git, restored);
     // A file that may be ignored may also stay.
-    const taken = untracked.filter(({ path, file }) => !file!.doubtful || disk.at(path)!.doubtful);
+    const taken = untracked.filter(({ file }) => !file!.doubtful);
+    for (const { path, file } of untracked) if (file!.doubtful) disk.put(path, file!);
     const saved = new Set(
       [...tracked, ...untracked]
         .flatMap((entry) => fileOf(entry) ?? [])
@@ -68,22 +69,8 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
 /** The position of `stash@{2}` or `2`; not a number if it cannot be told. */
 const positionOf = (name = '0'): number => Number(/^(?:(?:refs\/)?stash@\{)?(\d+)\}?$/.exec(name === 'stash' ? '0' : name)?.[1]);
 
-/** A path that a stash changes, with the version it had when the stash was made and the one that was saved. */
-interface Stashed {
-  entry: Entry;
-  from?: Node;
-  to?: Node;
-  untracked: boolean;
-}
-
-function contentsOf(git: Git, { id, parents: [parent, , others] }: Stash): Stashed[] {
-  const [before, after, untracked] = [treeOf(git, parent), treeOf(git, id), treeOf(git, others)];
-  return entries(git, EVERYTHING, { trees: [before, after, untracked] }).flatMap((entry): Stashed[] => {
-    const [from, to, other] = [versionIn(before, entry), versionIn(after, entry), untracked.get(entry.path)];
-    if (other && !to) return [{ entry, to: other, untracked: true }];
-    return same(from, to) ? [] : [{ entry, from, to, untracked: false }];
-  });
-}
+const contentsOf = (git: Git, { id, parents: [parent, , others] }: Stash): Incoming[] =>
+  incoming(git, treeOf(git, parent), treeOf(git, id), treeOf(git, others));
 
 /** Drops stashes. One that `livesOn` in the files is not lost yet, but will be with them. */
 export function dropStashes(git: Git, chosen: readonly Stash[], livesOn = false): Loss[] {
@@ -101,32 +88,25 @@ export function dropStashes(git: Git, chosen: readonly Stash[], livesOn = false)
   });
 }
 
-function applyStash(git: Git, name: string | undefined, drops: boolean): Outcome {
+function applyStash(git: Git, name: string | undefined, drops: boolean, branch?: string): Outcome {
   const stash = git.follows(true) ? stashesOf(git)[positionOf(name)] : undefined;
   if (!stash) return undefined;
+  if (branch !== undefined) {
+    const before = headOf(git);
+    git.call.exec(['git', 'checkout', '-b', branch, stash.parents[0] ?? 'HEAD'], { cwd: git.cwd });
+    if (headOf(git) === before) return undefined;
+  }
   const files = contentsOf(git, stash);
-  // Git will not merge over changes that are not staged, and then it keeps the stash.
-  const blocking = files.filter(({ entry, untracked }) => entry.file && (untracked || !same(entry.file, entry.index)));
-  if (blocking.some(({ entry }) => !entry.file!.doubtful && !entry.index?.doubtful)) return undefined;
-
-  const apply = (): true | undefined => {
-    const merged = files.filter(({ entry, from, to, untracked }) => !untracked && !same(entry.index, from) && !same(entry.index, to));
-    // A merged file holds the work of both sides.
-    const result = ({ entry: { head, file }, to }: Stashed): Node | undefined =>
-      file && !same(file, head) && !same(file, to) ? { ...(to ?? file), doubtful: true, alternatives: [file] } : to;
-    checkOut(
-      git,
-      files.map((each): Update => [each.entry, result(each)]),
-    );
+  return mergeIn(git, files, (_, conflicts) => {
+    // Only a new file is staged again.
     setIndex(
       git,
       files.flatMap(({ entry, to, untracked }): Update[] => (to && !entry.index && !untracked ? [[entry, to]] : [])),
     );
-    git.update({ conflicts: [...git.changes.conflicts, ...merged.map(({ entry }) => entry.path)] });
+    git.update({ conflicts: [...git.changes.conflicts, ...conflicts] });
     if (drops) git.supersedes(dropStashes(git, [stash], true).filter((loss) => loss.kind === 'staged'));
-    return merged.length === 0 || undefined;
-  };
-  return blocking.length > 0 || git.changes.conflicts.length > 0 ? git.call.mayFail(apply) : apply();
+    return conflicts.length === 0 || undefined;
+  });
 }
 
 export const stash: Subcommand = (git, args) => {
@@ -137,8 +117,8 @@ export const stash: Subcommand = (git, args) => {
   if (verb === 'list' || verb === 'show') return undefined;
   git.call.analysis.disturbed ||= verb !== 'drop' && verb !== 'clear';
   if (verb === 'push' || verb === 'save') return pushStash(git, words, verb === 'push');
-  if (verb === 'pop' || verb === 'apply' || verb === 'branch')
-    return applyStash(git, operands[Number(verb === 'branch')], verb !== 'apply');
+  if (verb === 'pop' || verb === 'apply') return applyStash(git, operands[0], verb === 'pop');
+  if (verb === 'branch') return applyStash(git, operands[1], true, operands[0]);
   if (verb !== 'drop' && verb !== 'clear' && isKnown(verb)) return undefined;
   const position = verb === 'drop' ? positionOf(operands[0]) : NaN;
   return git.discard(`git stash ${verb}`, () =>

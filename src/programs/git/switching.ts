@@ -1,7 +1,7 @@
 import type { Outcome } from '../../shell/call.ts';
 import type { Git } from './context.ts';
 import { checkOut, entries, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
-import { commitOf, moveRef, refsOf, setRef, treeOf } from './history.ts';
+import { commitOf, headOf, moveRef, refsOf, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
 import { restoreFiles } from './restoring.ts';
 import { ignoredAmong } from './untracked.ts';
@@ -22,7 +22,7 @@ function bringsExisting({ repository, call }: Git, revision: string): boolean {
 }
 
 /** Carries the files over to another commit, keeping local changes, and then calls `arrive`. Git refuses if a change is in the way. */
-function carryOver(git: Git, commit: string, arrive: () => void): Outcome {
+export function carryOver(git: Git, commit: string, arrive: () => void): Outcome {
   const tree = treeOf(git, commit);
   const updates = entries(git, EVERYTHING, { trees: [tree] })
     .map((entry): Update => [entry, versionIn(tree, entry)])
@@ -42,28 +42,46 @@ function carryOver(git: Git, commit: string, arrive: () => void): Outcome {
     return void arrive();
   };
   if (blocking.some(({ index, file }) => !index?.doubtful && !file?.doubtful && file?.type !== 'directory')) return undefined;
-  return blocking.length > 0 || git.changes.conflicts.length > 0 ? git.call.mayFail(go) : go();
+  return blocking.length > 0 || git.changes.conflicts.length > 0 || updates.some(([{ path }]) => git.call.files.blockedByFile(path))
+    ? git.call.mayFail(go)
+    : go();
 }
 
-export function switchTo(git: Git, revision: string | undefined, { create, resets, force, detach }: Switch): Outcome {
-  const start = revision ?? 'HEAD';
-  git.call.analysis.disturbed ||= start !== 'HEAD';
-  const follows = git.follows(!force && !git.call.analysis.followsGit && bringsExisting(git, start));
+/** The branch or commit that `-` stands for. */
+function previousHead(git: Git): string {
+  const named = git.changes.previous ?? git.repository?.lines(['rev-parse', '--symbolic-full-name', '@{-1}'])[0];
+  return named?.replace(/^refs\/heads\//, '') ?? '@{-1}';
+}
+
+export function switchTo(git: Git, revision = 'HEAD', { create, resets, force, detach }: Switch): Outcome {
+  const { analysis } = git.call;
+  const start = revision === '-' || revision === '@{-1}' ? previousHead(git) : revision;
+  analysis.disturbed ||= start !== 'HEAD';
+  const left = headOf(git);
+  const wasDetached = left !== undefined && !left.startsWith('refs/');
+  // An earlier switch in the same command may have detached HEAD.
+  const mayAbandon = wasDetached || git.changes.previous !== undefined;
+  const follows = git.follows(force || resets || mayAbandon || (!analysis.followsGit && bringsExisting(git, start)));
+  const detail = `git ${git.name}${force ? ' --force' : ''}`;
+  if (!follows) return force || resets ? git.discard(detail, () => []) : git.update({ previous: left });
+
   const branch = `refs/heads/${create ?? start}`;
-  const refs = follows ? refsOf(git) : new Map<string, string>();
+  const refs = refsOf(git);
   if (create !== undefined && !resets && refs.has(branch)) return undefined;
   // A name that only a remote has makes a new branch of it.
   const remote = [...refs].find(([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`));
   const guessed = create === undefined && !refs.has(branch) && !detach ? remote?.[1] : undefined;
-  const commit = follows ? (guessed ?? commitOf(git, start)) : undefined;
+  const commit = guessed ?? commitOf(git, start);
   const arrive = (): void => {
-    if (create !== undefined && resets)
-      git.discard(`git ${git.name} over the branch ${create}`, () => moveRef(git, branch, commitOf(git, start))());
-    if (!follows) return;
-    if (create !== undefined || guessed) setRef(git, branch, commit);
-    const head = (create !== undefined || refsOf(git).has(branch)) && !detach ? branch : start === 'HEAD' && !detach ? undefined : commit;
-    if (head !== undefined) git.update({ head });
+    if (create !== undefined && resets) git.discard(`git ${git.name} over the branch ${create}`, moveRef(git, branch, commit));
+    else if (create !== undefined || guessed) setRef(git, branch, commit);
+    const head = !detach && (create !== undefined || refsOf(git).has(branch)) ? branch : start === 'HEAD' && !detach ? undefined : commit;
+    if (head === undefined) return;
+    // Commits made on a detached HEAD are left behind.
+    const abandoned = wasDetached ? moveRef(git, 'HEAD', commit)() : [];
+    if (abandoned.length > 0) git.discard(detail, () => abandoned);
+    git.update({ head, previous: left });
   };
-  if (force) git.discard(`git ${git.name} --force`, () => restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }));
+  if (force) git.discard(detail, () => restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }));
   return force || commit === undefined || start === 'HEAD' ? arrive() : carryOver(git, commit, arrive);
 }

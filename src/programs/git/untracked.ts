@@ -21,6 +21,12 @@ export function ignoreRules(git: Git, rules: string[], folder: string): Selectio
     );
 }
 
+/** Whether git would take a file that the command wrote for the folder that is there now, or find a link on the way to it. */
+function misleads({ call, root }: Git, path: string): boolean {
+  const { facts } = call.analysis.around;
+  return ancestry(path).some((each) => isInside(each, root!) && facts.stat(each)?.type === (each === path ? 'directory' : 'link'));
+}
+
 /** Git answers by the ignore files as they are now. These select the paths for which the command may have changed the answer. */
 export function changedRules(git: Git): Selection[] {
   const { disk } = git.call.state;
@@ -29,8 +35,9 @@ export function changedRules(git: Git): Selection[] {
     const text = object ? (git.repository!.ask(['cat-file', 'blob', object]) ?? HOLE.unknown) : node && disk.contentOf(node).text;
     return new Set(text?.split('\n'));
   };
-  return disk
-    .touched(git.root!)
+  const touched = disk.touched(git.root!);
+  const retyped = new Set(touched.filter((path) => disk.at(path) && misleads(git, path)));
+  const byRules = touched
     .filter((path) => nameOf(path) === '.gitignore' || path.endsWith('/.git/info/exclude'))
     .map((path) => {
       const node = disk.at(path);
@@ -38,11 +45,14 @@ export function changedRules(git: Git): Selection[] {
       const changed = [...before, ...after].filter((rule) => node?.doubtful || before.has(rule) !== after.has(rule));
       return ignoreRules(git, changed, nameOf(path) === '.gitignore' ? parentOf(path) : git.root!);
     });
+  return retyped.size > 0 ? [...byRules, (path) => retyped.has(path)] : byRules;
 }
 
 /** Those of some paths that git would ignore, by the rules as they are now. */
-export const ignoredAmong = (git: Git, paths: string[]): Set<string> =>
-  new Set(paths.length > 0 ? git.repository!.ask(['check-ignore', '--no-index', '-z', '--stdin'], paths.join('\0'))?.split('\0') : []);
+export function ignoredAmong(git: Git, paths: string[]): Set<string> {
+  const input = paths.filter((path) => !misleads(git, path)).join('\0');
+  return new Set(input ? git.repository!.ask(['check-ignore', '--no-index', '-z', '--stdin'], input)?.split('\0') : []);
+}
 
 /** The selected files that the index lacks. One that may or may not be ignored by now is doubtful. */
 export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolean): Entry[] {
