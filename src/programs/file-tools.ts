@@ -119,7 +119,8 @@ export const FILE_TOOLS: ProgramTable = {
   }),
   'shred gshred': program('n|iterations= s|size= u remove=? random-source=', ({ files }, options) => {
     for (const path of options.operands) {
-      if (files.node(path) || !isKnown(path) || path.startsWith('/dev/')) files.write(path, Stream.UNKNOWN);
+      if (files.isMissing(path) || files.isFolder(path) || (files.isLink(path) && !files.node(path))) continue;
+      files.write(path, Stream.UNKNOWN);
       if (options.has('u', 'remove')) files.remove(path);
     }
   }),

@@ -123,7 +123,11 @@ function search(call: Call, starts: string[], words: string[], follow: Search['f
       if (action.type === 'print') return (call.print(printed(action, path)), true);
       // What may not happen must not be relied on by the commands that follow.
       if (!sure) call.analysis.disturbed = true;
-      if (action.type === 'delete') return lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true }) || undefined;
+      if (action.type === 'delete') {
+        const remove = (): boolean => lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true });
+        // A link that was followed to a folder is removed as a folder, which fails.
+        return (follow !== 'none' && files.isLink(path) && files.isFolder(path) ? files.perhaps(remove) : remove()) || undefined;
+      }
       if (!action.batch || action.inFolder) return execute(call, action, [path]);
       if (!batches.get(action)?.push(path)) batches.set(action, [path]);
       return true;

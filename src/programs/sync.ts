@@ -3,7 +3,7 @@ import type { Call } from '../shell/call.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
 import type { Node } from '../world/disk.ts';
 import { remembered } from '../remembered.ts';
-import { childOf } from '../world/paths.ts';
+import { childOf, withoutFinalSlash } from '../world/paths.ts';
 import { Pattern } from '../world/pattern.ts';
 import { Stream } from '../world/stream.ts';
 import { lastName } from './transfer.ts';
@@ -65,11 +65,11 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
   };
   state.disk.freeze();
   // Whether rsync replaces a link that leads nowhere depends on what it copies.
-  if (sources.length > 0 && !files.node(destination) && files.node(destination, false))
-    return files.perhaps(() => files.remove(destination) && mirror(call, options, sources, destination));
+  if (sources.length > 0 && !files.node(destination) && files.isLink(destination))
+    return files.perhaps(() => files.remove(withoutFinalSlash(destination)) && mirror(call, options, sources, destination));
   // rsync makes the last folder of the destination.
   if (call.name === 'rsync' && sources.some(([name]) => name !== '') && !files.node(destination))
-    files.create(destination.replace(/\/+$/, ''), { type: 'directory' });
+    files.create(withoutFinalSlash(destination), { type: 'directory' });
   syncAll('', sources);
 }
 

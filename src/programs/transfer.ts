@@ -1,7 +1,7 @@
 import { isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
 import type { Status } from '../shell/state.ts';
-import { childOf, nameOf, parentOf } from '../world/paths.ts';
+import { childOf, nameOf, parentOf, withoutFinalSlash } from '../world/paths.ts';
 import type { Options } from './options.ts';
 import { forAll } from './table.ts';
 
@@ -10,7 +10,7 @@ type Act = (from: string, to: string) => boolean | void;
 
 const MAX_LONE_SOURCES = 8;
 
-export const lastName = (path: string): string => nameOf(path.replace(/(?<=.)\/+$/, ''));
+export const lastName = (path: string): string => nameOf(withoutFinalSlash(path));
 
 export function makeFolder(call: Call, path: string, withParents: boolean): boolean {
   return (withParents && call.files.isFolder(path)) || call.files.create(path, { type: 'directory' }, withParents);
@@ -42,7 +42,7 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
 /** The sources that may turn out to be the only one, since a glob may match fewer files than we found. */
 function loneSources({ files, analysis }: Call, sources: string[]): string[] {
   const certain = sources.filter((source) => {
-    const { path, node, doubtful } = files.locate(source.replace(/(?<=.)\/+$/, ''), false);
+    const { path, node, doubtful } = files.locate(withoutFinalSlash(source), false);
     const matched = analysis.discovered.has(path) || analysis.discovered.has(files.locate(source, false).path);
     return !(matched && (analysis.disturbed || doubtful || node?.doubtful || files.node(source)?.doubtful));
   });

@@ -1,7 +1,7 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
 import { secretKind } from '../world/file-kinds.ts';
-import { parentOf } from '../world/paths.ts';
+import { parentOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import type { State } from './state.ts';
 import { locate } from './targets.ts';
@@ -33,9 +33,13 @@ export class FileView {
     );
   }
 
-  /** Whether it is a symlink's name with a slash after it. */
+  /** Whether it is a symlink's name, with or without a slash after it. */
+  isLink(argument: string): boolean {
+    return this.node(withoutFinalSlash(argument), false)?.type === 'link';
+  }
+
   protected isThroughLink(argument: string): boolean {
-    return argument.endsWith('/') && this.node(argument.replace(/\/+$/, ''), false)?.type === 'link';
+    return argument.endsWith('/') && this.isLink(argument);
   }
 
   /** Whether putting `from` at `to` would replace a file by itself, which cp, mv and ln refuse to do. */

@@ -90,7 +90,7 @@ export class Files extends FileChanges {
       const content = node.type === 'file' ? this.state.disk.contentOf(node) : Stream.UNKNOWN;
       const rewrite = old && this.rewriteBy(node, old);
       // GNU cp does not write through a link that leads nowhere.
-      const mayFail = target.unreachable || target.doubtful || (!old && this.node(argument, false)?.type === 'link');
+      const mayFail = target.unreachable || target.doubtful || (!old && this.isLink(argument));
       const placed = mayFail
         ? { ...node, doubtful: true }
         : old && rewrite && node.origin === undefined

@@ -8,6 +8,8 @@ export const isTooLong = (absolute: string): boolean => absolute.length > 8192;
 
 export const childOf = (folder: string, name: string): string => (folder.endsWith('/') ? folder + name : `${folder}/${name}`);
 
+export const withoutFinalSlash = (path: string): string => path.replace(/(?<=[^/])\/+$/, '');
+
 export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/')) || '/';
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { inflateRawSync } from 'node:zlib';
 
-const TAR_BLOCK = 512;
+const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
 
 /** Every path below the roots, with its bytes, its link target, or null for a folder. */
 export function snapshot(roots) {
@@ -45,24 +45,24 @@ export function restore(saved, current) {
 
 const workIn = (text) => text.match(/(?<=^[#x] |\0[#x] )work .*/gm) ?? [];
 
+/** Other bytes may follow the compressed ones, which gunzip would reject. Its header ends with the file's name. */
 function unzipped(bytes) {
   try {
-    return workOf(gunzipSync(bytes));
+    return workOf(inflateRawSync(bytes.subarray(bytes.indexOf(0, 10) + 1)));
   } catch {
     return [];
   }
 }
 
-/** The lines of work in some file's bytes, even if it was compressed, packed with tar, or both. */
+/** The lines of work in some bytes, even in compressed files among them. */
 export function workOf(bytes) {
   const found = [...workIn(bytes.toString())];
-  for (let at = 0; at < bytes.length; at += TAR_BLOCK)
-    if (bytes[at] === 0x1f && bytes[at + 1] === 0x8b) found.push(...unzipped(bytes.subarray(at)));
+  for (let at = bytes.indexOf(GZIP_START); at >= 0; at = bytes.indexOf(GZIP_START, at + 1)) found.push(...unzipped(bytes.subarray(at)));
   return found;
 }
 
 /** The lines of work that git can bring back, from a ref or a stash, or else from the index. The reflog does not count. */
 export function workInGit(project, env, fromIndex = false) {
   const script = `git rev-list --objects --no-object-names ${fromIndex ? '--indexed-objects' : '--all $(git rev-list -g refs/stash --)'} | git cat-file --batch`;
-  return workIn(spawnSync('sh', ['-c', script], { cwd: project, env, encoding: 'utf8' }).stdout ?? '');
+  return workOf(spawnSync('sh', ['-c', script], { cwd: project, env }).stdout ?? Buffer.alloc(0));
 }

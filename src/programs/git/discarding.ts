@@ -48,7 +48,8 @@ function undoCommits(git: Git, target: string): void {
 function keepChanges(git: Git, revision: string): Outcome {
   const target = git.repository && commitOf(git, revision);
   const move = (): void => git.discard('git reset --keep', () => moveRef(git, headOf(git) ?? 'HEAD', target)());
-  return target === undefined ? move() : carryOver(git, target, () => (move(), unstage(git, [])));
+  // It does not refresh the index first, so a file that was merely touched makes it refuse.
+  return target === undefined ? move() : git.call.mayFail(() => carryOver(git, target, () => (move(), unstage(git, []))));
 }
 
 /** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */
