@@ -60,6 +60,41 @@ test('a linked worktree is part of the project', async () => {
   expect(ruleOf('git worktree add ../new main && echo x > ../new/a')).toBe('allow');
 });
 
+test('a commit that a hook may reject does not count as saving', async () => {
+  const { project, ruleOf } = await guarded();
+  const commands = [
+    'git commit -am save; git reset --hard',
+    'git commit -am save && git reset --hard',
+    'git commit -nam save; git reset --hard',
+  ];
+  expect(commands.map((command) => ruleOf(command))).toEqual(['allow', 'allow', 'allow']);
+  put(`${project}/.git/hooks/pre-commit`, 'exit 1');
+  expect(commands.map((command) => ruleOf(command))).toEqual(['git/unsaved-work', 'allow', 'allow']);
+});
+
+test('a plain switch loses an ignored file that the other branch tracks, and commits on a detached HEAD', async () => {
+  const { project, git, ruleOf } = await guarded();
+  git('switch', '-qc', 'tracks-env');
+  git('add', '-f', '.env');
+  git('commit', '-qm', 'env');
+  git('switch', '-q', '--detach', 'main');
+  const verdicts = () => ['git switch tracks-env', 'git checkout main', 'git switch -c keep'].map((command) => ruleOf(command));
+  expect(verdicts()).toEqual(['allow', 'allow', 'allow']);
+  put(`${project}/.env`, 'KEY=mine');
+  expect(verdicts()).toEqual(['git/unsaved-work', 'allow', 'allow']);
+  git('commit', '-qam', 'detached');
+  expect(verdicts().slice(1)).toEqual(['git/unsaved-work', 'allow']);
+});
+
+test('git does not stash during a conflict', async () => {
+  const { project, git, ruleOf } = await guarded();
+  expect(ruleOf('git stash; rm -rf src')).toBe('allow');
+  git('switch', '-q', 'main');
+  expect(() => git('stash', 'pop')).toThrow('Command failed');
+  put(`${project}/login.js`, 'half resolved');
+  expect(ruleOf('git stash; rm -rf src')).toBe('fs/unsaved-work');
+});
+
 test('a nested repository or submodule counts for what only it holds', async () => {
   const { project, git, ruleOf } = await guarded();
   git('clone', '-q', '-b', 'main', '.', 'third/clone');

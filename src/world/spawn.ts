@@ -32,7 +32,8 @@ export function spawnTool(name: string, args: string[], options: SpawnSyncOption
 }
 
 export function spawnGit(query: Omit<GitQuery, 'input'> & { input?: string | Buffer }, env: Environment): SpawnSyncReturns<Buffer> {
-  const config = [...INERT, ...query.config];
+  // Listing the settings starts nothing, and must show the repository's own.
+  const config = query.args[0] === 'config' ? [] : [...INERT, ...query.config];
   return spawnTool(
     'git',
     ['--no-pager', '--no-optional-locks', `--git-dir=${query.gitDirectory}`, `--work-tree=${query.workTree}`, ...query.args],
