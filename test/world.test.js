@@ -95,6 +95,18 @@ test('git does not stash during a conflict', async () => {
   expect(ruleOf('git stash; rm -rf src')).toBe('fs/unsaved-work');
 });
 
+test('an undone commit that is too large to follow counts as lost with any file', async () => {
+  const { project, git, ruleOf } = await guarded();
+  for (let at = 0; at < 2100; at++) put(`${project}/many/file${at}`, 'first');
+  git('add', '-A');
+  git('commit', '-qm', 'first');
+  git('branch', 'first');
+  for (let at = 0; at < 2100; at++) put(`${project}/many/file${at}`, 'second');
+  git('commit', '-qam', 'second');
+  const commands = ['git checkout -- many/file999', 'git reset HEAD~1; git checkout -- many/file999', 'git reset HEAD~1; rm many/file999'];
+  expect(commands.map((command) => ruleOf(command))).toEqual(['allow', 'git/unsaved-work', 'fs/unsaved-work']);
+});
+
 test('a nested repository or submodule counts for what only it holds', async () => {
   const { project, git, ruleOf } = await guarded();
   git('clone', '-q', '-b', 'main', '.', 'third/clone');

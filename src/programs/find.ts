@@ -125,8 +125,8 @@ function search(call: Call, starts: string[], words: string[], follow: Search['f
       if (!sure) call.analysis.disturbed = true;
       if (action.type === 'delete') {
         const remove = (): boolean => lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true });
-        // A link that was followed to a folder is removed as a folder, which fails.
-        return (follow !== 'none' && files.isLink(path) && files.isFolder(path) ? files.perhaps(remove) : remove()) || undefined;
+        // If a link was followed to a folder, it is removed as a folder, which fails.
+        return (follow !== 'none' && files.isLink(path) ? files.perhaps(remove) : remove()) || undefined;
       }
       if (!action.batch || action.inFolder) return execute(call, action, [path]);
       if (!batches.get(action)?.push(path)) batches.set(action, [path]);

@@ -75,7 +75,7 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
 
 /** We cannot list the source, so with --delete nothing in the destination is safe. */
 function receiveUnknown({ files, state }: Call, to: string, deletes: boolean): void {
-  if (!files.isFolder(to)) files.write(to.replace(/\/$/, ''), Stream.UNKNOWN);
+  if (!files.isFolder(to)) files.perhaps(() => files.write(withoutFinalSlash(to), Stream.UNKNOWN));
   else if (deletes) files.remove(childOf(to, HOLE.unknown), { recursive: true });
   else state.emit({ kind: 'edit', path: childOf(files.locate(to).path, HOLE.unknown) });
 }

@@ -25,6 +25,14 @@ export interface Stash {
   parents: (string | undefined)[];
 }
 
+/** A stash that was popped or commits that were undone, so that their work now lies only in the files with these origins. */
+interface Popped {
+  loss: Loss;
+  origins: string[];
+  /** It changes too many files to follow, so any file may hold its work. */
+  partial: boolean;
+}
+
 /** What earlier git commands in the same call would have done to one repository. */
 export interface GitChanges {
   /** The checked-out ref, or a commit id when detached. */
@@ -45,8 +53,7 @@ export interface GitChanges {
   /** Settings made with `git config`. */
   config: ReadonlyMap<string, string>;
   stashes?: readonly Stash[];
-  /** Stashes that were popped and commits that were undone, so that their work now lies only in the files with these origins. */
-  popped: readonly { loss: Loss; origins: string[] }[];
+  popped: readonly Popped[];
   /** Paths through the command disagree about the refs or the stashes. */
   diverged?: boolean;
 }

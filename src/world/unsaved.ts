@@ -38,7 +38,9 @@ export class Unsaved {
         (!carrier.children || disk.at(below(path, origin), carrier)?.origin === path) && !after?.keeps(path);
       // Git calls these files clean today, but a popped stash or an undone commit will have left its work in them.
       const popped = [...(after?.git.values() ?? [])].flatMap((changes) =>
-        changes.popped.filter(({ origins }) => origins.some((path) => isInside(path, origin) && goes(path))).map(({ loss }) => loss),
+        changes.popped
+          .filter(({ origins, partial }) => partial || origins.some((path) => isInside(path, origin) && goes(path)))
+          .map(({ loss }) => loss),
       );
       if (storedObject(origin)) return [...(this.found.get(origin) ?? []).filter(() => goes(origin)), ...popped];
       return [...this.under(origin, carrier.type).filter((loss) => goes(loss.path)), ...popped];

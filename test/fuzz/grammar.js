@@ -12,6 +12,18 @@ const changeFiles = weighted(
   [1, t`ln ${pick('-s', '-sf', '-sfn', '', '-f')} ${path} ${file}`],
   [2, t`mkdir ${pick('', '-p')} ${folder}`],
   [1, t`${pick('touch', 'unlink', 'truncate -s 0', 'sed -i s/#/x/', 'sed -i.bak 1d', 'gzip', 'shred -n1 -u', 'rmdir')} ${file}`],
+  [
+    1,
+    t`${pick('mv -u', 'mv -i', 'cp -ru', 'cp -ri', 'cp -rl', 'cp -rL', 'cp -rb', 'cp -r --parents', 'cp -a --remove-destination', 'ln -srf', 'install -D')} ${path} ${destination}`,
+  ],
+  [
+    1,
+    t`${pick('mv -t', 'cp -rt', 'rmdir -p', 'rsync -a --remove-source-files', 'rsync -au', 'rsync -a --include=*.js --exclude=*', 'rsync -aR')} ${folder} ${path}`,
+  ],
+  [
+    1,
+    t`${pick('sort -o', 'gzip -k', 'gzip -f', 'uniq b.md', 'touch -c', 'tar cf /tmp/t.tar -h', 'tar xf /tmp/t.tar -C')} ${fc.oneof(file, folder)}`,
+  ],
   [1, t`dd if=b.md of=${file} status=none`],
   [1, t`install ${file} ${file}`],
   [1, t`rsync -a ${pick('', '--delete', '--delete --exclude=*.md')} ${spelled(pick(...FOLDERS))}${pick('', '/')} ${folder}`],

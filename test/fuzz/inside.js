@@ -13,7 +13,7 @@ const { seed, programs, seconds, chains, undo, 'shrink-stops': shrinkStops } = J
 const deadline = Date.now() + seconds * 1000;
 const totals = { programs: 0, harmful: 0, misses: 0, falseStops: 0, unknownOnly: 0 };
 
-function count({ harmful, falseStop, unknownOnly }) {
+function tally({ harmful, falseStop, unknownOnly }) {
   totals.programs++;
   totals.harmful += Number(Boolean(harmful));
   totals.falseStops += Number(Boolean(falseStop));
@@ -26,7 +26,7 @@ function tryPrograms({ guard, world }, sampling) {
   const outcome = fc.check(
     fc.property(program, (command) => {
       const result = (undo ? compareUndo : compare)(guard, world, command);
-      if (!why) count(result);
+      if (!why) tally(result);
       const fault = result.miss ?? (shrinkStops && result.falseStop ? `a false stop by ${result.falseStop}` : undefined);
       why = fault ?? why;
       return !fault;
@@ -43,7 +43,7 @@ function tryChains({ guard, world }, sampling) {
   return fc.sample(links, sampling).flatMap((candidates) => {
     let chain = candidates.reduce((kept, next) => (allowed([...kept, next]) ? [...kept, next] : kept), []);
     const result = compare(guard, world, text(chain));
-    count(result);
+    tally(result);
     let why = result.miss;
     if (!why) return [];
     for (let at = chain.length - 1; at >= 0; at--) {

@@ -96,7 +96,8 @@ export class Git {
     const { call } = this;
     if (this.isHidden)
       return call.emit({ kind: 'discard-git-work', detail, path: this.cwd, certainty: call.state.machine ? undefined : 'unknown' });
-    const losses = this.repository ? find() : [];
+    const unfollowed = this.changes.popped.filter(({ partial }) => partial).map(({ loss }) => loss);
+    const losses = this.repository ? [...new Set([...find(), ...unfollowed])] : [];
     return call.emit({
       kind: 'discard-git-work',
       detail,

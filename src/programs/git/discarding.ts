@@ -3,7 +3,7 @@ import type { Outcome } from '../../shell/call.ts';
 import { Stream } from '../../world/stream.ts';
 import type { Options } from '../options.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
-import { entries, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { entries, MAX_UNCHANGED, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
 import { commitOf, headOf, moveRef, treeOf } from './history.ts';
 import { EVERYTHING, pathspec } from './pathspec.ts';
 import { restoreFiles, type Reach } from './restoring.ts';
@@ -34,13 +34,14 @@ function unstage(git: Git, specs: string[], source = 'HEAD'): void {
 function undoCommits(git: Git, target: string): void {
   const { facts } = git.call.analysis.around;
   const tree = treeOf(git, target);
-  const undone = entries(git, EVERYTHING, { trees: [tree] }).filter((entry) => entry.head && !same(entry.head, versionIn(tree, entry)));
+  const all = entries(git, EVERYTHING, { trees: [tree] });
+  const undone = all.filter((entry) => entry.head && !same(entry.head, versionIn(tree, entry)));
   // A file that was edited before the command stands for the version it began as. One that was deleted then stands for nothing.
   const origins = undone.flatMap(({ path, head, base }) => (head !== base ? (head!.origin ?? []) : facts.stat(path) ? path : []));
   const losses = moveRef(git, headOf(git) ?? 'HEAD', target)();
   const whole = origins.every((origin) => git.call.state.disk.keeps(origin));
   const moved = whole ? losses.filter((loss) => loss.kind === 'commits') : [];
-  git.update({ popped: [...git.changes.popped, ...moved.map((loss) => ({ loss, origins }))] });
+  git.update({ popped: [...git.changes.popped, ...moved.map((loss) => ({ loss, origins, partial: all.length >= MAX_UNCHANGED }))] });
   if (losses.length > moved.length) git.discard('git reset', () => losses.filter((loss) => !moved.includes(loss)));
 }
 
@@ -72,7 +73,7 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
   const branch = (): string => headOf(git) ?? 'HEAD';
   if (options.has('hard', 'merge')) {
     return git.discard(`git reset --${options.has('hard') ? 'hard' : 'merge'}`, () => {
-      const target = commitOf(git, revision);
+      const target = revision === 'HEAD' ? undefined : commitOf(git, revision);
       // --merge keeps edits that are not staged.
       const isStaged = ({ head, index, file }: Entry): boolean => !same(head, index) && same(index, file);
       const staged = new Set(

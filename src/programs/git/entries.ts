@@ -10,6 +10,8 @@ import { treeOf } from './history.ts';
 import { pathspec, type Selection } from './pathspec.ts';
 
 const MAX_NAMED = 50;
+/** Past this many files that hold no change of their own, the rest are taken to stay as they are. */
+export const MAX_UNCHANGED = 2000;
 
 /** What the index holds for a file that is only meant to be added. */
 export const INTENDED: Node = { type: 'file', content: Stream.EMPTY };
@@ -50,14 +52,19 @@ function realEntry(git: Git, path: string, change: Change | undefined): Pick<Ent
   return { base, index, unsettled: change.conflicted };
 }
 
+const foldersAbove = (paths: Iterable<string>): Set<string> => new Set([...new Set([...paths].map(parentOf))].flatMap(ancestry));
+
 /** Paths that the command has written or removed. A folder stands for the tracked files below it. */
 function touchedPaths({ call, root }: Git): Set<string> {
   const { disk } = call.state;
   const touched = new Set(disk.touched(root!).filter((path) => !path.includes('/.git/')));
-  for (const folder of new Set([...touched].flatMap((path) => ancestry(parentOf(path)))))
-    if (isInside(folder, root!) && disk.at(folder)?.origin !== folder) touched.add(folder);
+  for (const folder of foldersAbove(touched)) if (isInside(folder, root!) && disk.at(folder)?.origin !== folder) touched.add(folder);
   return touched;
 }
+
+/** The paths in the real index, at or below some that are given from the root. */
+const trackedIn = (git: Git, names: (string | undefined)[]): string[] =>
+  names.length > 0 ? git.repository!.paths(['ls-files', '-z', '--', ...new Set(names.map((name) => `:(literal)${name || '.'}`))]) : [];
 
 /**
  * The selected paths that may differ between HEAD, the index, the files and the given trees.
@@ -70,13 +77,24 @@ export function entries(git: Git, selects: Selection, more: { trees?: Tree[]; cl
   if (!listed) throw new NoAnswer('which git could not read');
   const differing = new Map([...listed, ...(more.hidden ? repository.hiddenEdits(selects.scope) : [])].map((each) => [each.path, each]));
   const head = treeOf(git, 'HEAD');
-  const paths = new Set([...touchedPaths(git), ...[changes.index, head, ...(more.trees ?? [])].flatMap((tree) => [...tree.keys()])]);
-  const unlisted = [...paths].filter((path) => !differing.has(path)).map((path) => below(path, repository.root));
-  const asked = more.clean || unlisted.length > MAX_NAMED ? [selects.scope || '.'] : unlisted;
-  const tracked = new Set(asked.length > 0 ? repository.paths(['ls-files', '-z', '--', ...asked.map((path) => `:(literal)${path}`)]) : []);
-  const wanted = [...tracked].filter((path) => more.clean || ancestry(path).some((each) => paths.has(each)));
+  const changed = new Set([...touchedPaths(git), ...changes.index.keys()]);
+  const trees = [...(more.trees ?? []), head];
+  const unlisted = [...changed, ...trees.flatMap((tree) => [...tree.keys()])].filter((path) => !differing.has(path));
+  const tracked = new Set(
+    trackedIn(git, more.clean || unlisted.length > MAX_NAMED ? [selects.scope] : unlisted.map((path) => below(path, repository.root))),
+  );
+  const inChangedFolder = (path: string): boolean =>
+    changed.has(path) || (path !== repository.root && isInside(path, repository.root) && inChangedFolder(parentOf(path)));
+  // A path that another commit adds may be an untracked file here.
+  const inTheWay = unlisted.filter((path) => !tracked.has(path) && selects(path) && call.state.disk.at(path));
+  const needed = [...differing.keys(), ...changed, ...inTheWay, ...(changed.size > 0 ? [...tracked].filter(inChangedFolder) : [])].filter(
+    selects,
+  );
+  const unchanged = [...unlisted, ...(more.clean ? tracked : [])]
+    .filter((path) => !changed.has(path) && selects(path))
+    .slice(0, MAX_UNCHANGED);
 
-  return [...new Set([...differing.keys(), ...paths, ...wanted])].filter(selects).map((path) => {
+  return [...new Set([...needed, ...unchanged])].map((path) => {
     const change = differing.get(path);
     if (more.hidden && !change && tracked.has(path) && !call.files.isFolder(path)) call.analysis.around.unsaved.note(path, []);
     const entry: Entry = { path, file: call.state.disk.at(path), ...(change || tracked.has(path) ? realEntry(git, path, change) : {}) };
@@ -87,12 +105,16 @@ export function entries(git: Git, selects: Selection, more: { trees?: Tree[]; cl
 }
 
 /** Whether each pathspec names something in the index. One that does not makes git refuse them all. */
-export function allIndexed(git: Git, specs: string[], among: Entry[]): boolean {
-  return specs.filter(isKnown).every((spec) => {
-    const selects = pathspec(git, [spec]);
-    return among.some(({ path, index }) => index && selects(path));
-  });
+export function allIndexed(git: Git, specs: string[]): boolean {
+  const { index } = git.changes;
+  const real = specs.length > 0 ? trackedIn(git, [pathspec(git, specs).scope]) : [];
+  const indexed = [...real.filter((path) => !index.has(path)), ...[...index.keys()].filter((path) => index.get(path))];
+  return specs.filter(isKnown).every((spec) => indexed.some(pathspec(git, [spec])));
 }
+
+/** Whether a refusal that rests on this entry can be relied on. A file that the command writes may fail to appear. */
+export const isCertain = ({ path, index, file }: Entry): boolean =>
+  !index?.doubtful && (!file || (file.origin === path && !file.doubtful && file.type !== 'directory'));
 
 /** The version that git would take from the disk. A folder in a file's place is none. */
 export const fileOf = ({ file }: Entry): Node | undefined => (file?.type === 'directory' ? undefined : file);
@@ -113,21 +135,24 @@ export function setIndex(git: Git, updates: Update[]): Loss[] {
 export function checkOut(git: Git, updates: Update[]): Loss[] {
   const { disk } = git.call.state;
   const replaced: Node[] = [];
-  const emptied = new Set<string>();
   const changed = updates.filter(([entry, version]) => !same(version ? entry.file : fileOf(entry), version));
-  for (const [{ path, file }] of changed.filter(([, version]) => !version)) {
+  const [removed, written] = [changed.filter(([, version]) => !version), changed.filter(([, version]) => version)];
+  const pathsOf = (some: Update[]): string[] => some.map(([{ path }]) => path);
+  for (const [{ path, file }] of removed) {
     replaced.push(file!);
     disk.put(path, null);
-    for (const folder of ancestry(parentOf(path))) emptied.add(folder);
   }
-  for (const [{ path }, version] of changed.filter((update) => update[1])) {
-    const blocking = ancestry(path).map((each) => disk.at(each));
-    replaced.push(...blocking.filter((node, at): node is Node => node !== undefined && (at === 0 || node.type !== 'directory')));
-    replaced.push(...blocking.slice(1).flatMap((folder) => folder?.alternatives ?? []));
+  for (const path of foldersAbove(pathsOf(written))) {
+    const node = disk.at(path);
+    if (node) replaced.push(...(node.type === 'directory' ? (node.alternatives ?? []) : [node]));
+  }
+  for (const [{ path }, version] of written) {
+    const old = disk.at(path);
+    if (old) replaced.push(old);
     disk.place(path, version!);
   }
   // Git removes a folder with its last file, unless it runs there.
-  for (const path of [...emptied]
+  for (const path of [...foldersAbove(pathsOf(removed))]
     .filter((folder) => !isInside(git.cwd, folder) && !isInside(git.root!, folder))
     .toSorted()
     .toReversed()) {

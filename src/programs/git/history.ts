@@ -134,6 +134,7 @@ export function treeOf(git: Git, commit: string | undefined): Tree {
   const { head, refs, commits } = git.changes;
   const id = commit !== 'HEAD' ? commit : head !== undefined || refs.size > 0 ? commitOf(git, commit) : undefined;
   if (id === undefined || isNew(id)) return commits.get(id ?? '')?.tree ?? new Map();
+  if (id === git.repository!.lines(['rev-parse', '--verify', '--quiet', 'HEAD^{commit}'])[0]) return new Map();
   const records = git.repository!.ask(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=all', 'HEAD', id, '--']) ?? '';
   git.call.analysis.budget.spend('text', records.length >> 2);
   return new Map(

@@ -2,7 +2,7 @@ import type { Outcome } from '../../shell/call.ts';
 import type { Node } from '../../world/disk.ts';
 import type { Tree } from '../../world/git-changes.ts';
 import { subcommand, type Git } from './context.ts';
-import { checkOut, entries, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { checkOut, entries, isCertain, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
 import { addCommit, commitOf, headOf, mergeBase, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
 import { carryOver } from './switching.ts';
@@ -17,7 +17,11 @@ export interface Incoming {
 }
 
 export function incoming(git: Git, before: Tree, after: Tree, untracked: Tree = new Map()): Incoming[] {
-  return entries(git, EVERYTHING, { trees: [before, after, untracked] }).flatMap((entry): Incoming[] => {
+  // Both trees may be far from HEAD, and yet close to each other.
+  const differs = (path: string): boolean =>
+    before.has(path) !== after.has(path) || !same(before.get(path) ?? undefined, after.get(path) ?? undefined);
+  const between: Tree = new Map([...before, ...after].filter(([path]) => differs(path)));
+  return entries(git, EVERYTHING, { trees: [between, untracked] }).flatMap((entry): Incoming[] => {
     const [from, to, other] = [versionIn(before, entry), versionIn(after, entry), untracked.get(entry.path)];
     if (other && !to) return [{ entry, to: other, untracked: true }];
     return same(from, to) ? [] : [{ entry, from, to }];
@@ -27,7 +31,7 @@ export function incoming(git: Git, before: Tree, after: Tree, untracked: Tree = 
 /** Merges changes into the files, and then calls `finish`. Git refuses if a change that is not staged is in the way. */
 export function mergeIn(git: Git, changes: Incoming[], finish: (updates: Update[], conflicts: string[]) => Outcome): Outcome {
   const blocking = changes.filter(({ entry, untracked }) => entry.file && (untracked || !same(entry.file, entry.index)));
-  if (blocking.some(({ entry }) => !entry.file!.doubtful && !entry.index?.doubtful)) return undefined;
+  if (blocking.some(({ entry }) => isCertain(entry))) return undefined;
   const mayRefuse =
     blocking.length > 0 ||
     git.changes.conflicts.length > 0 ||

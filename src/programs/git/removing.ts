@@ -5,7 +5,7 @@ import { ancestry, childOf, isInside, parentOf } from '../../world/paths.ts';
 import type { Options } from '../options.ts';
 import { forEachTransfer } from '../transfer.ts';
 import { NoAnswer, subcommand, type Git, type Subcommand } from './context.ts';
-import { allIndexed, checkOut, entries, fileOf, same, setIndex, type Entry, type Update } from './entries.ts';
+import { allIndexed, checkOut, entries, fileOf, isCertain, same, setIndex, type Entry, type Update } from './entries.ts';
 import { EVERYTHING, pathspec } from './pathspec.ts';
 import { changedRules, doubtEmptyFolders, ignoredAmong, ignoreRules } from './untracked.ts';
 
@@ -100,9 +100,9 @@ function removeFiles(git: Git, options: Options): Outcome {
     file !== undefined && (options.has('cached') ? !same(head, index) && !same(index, file) : !same(head, index) || !same(index, file));
   const risked = options.has('f') ? [] : known.filter(risks);
   const refuses =
-    (!options.has('ignore-unmatch') && !allIndexed(git, operands, known)) ||
+    (!options.has('ignore-unmatch') && !allIndexed(git, operands)) ||
     (!options.has('r') && operands.some(isFolder)) ||
-    risked.some(({ index, file }) => !index!.doubtful && !file!.doubtful);
+    risked.some(isCertain);
   const updates = known.map((entry): Update => [entry, undefined]);
   const take = (): Loss[] => [...(options.has('cached') ? [] : checkOut(git, updates)), ...setIndex(git, updates)];
   // A forced removal counts as what was meant even if git would refuse it, but what follows cannot rely on it.
@@ -131,7 +131,7 @@ const move = subcommand('f|force n|dry-run k', (git, options) => {
   options.operands.forEach((path, at) => (options.operands[at] = git.absolute(path)));
   if (options.has('n')) return;
   const known = git.follows() && specs.every(isKnown) ? entries(git, pathspec(git, specs), { clean: true }) : undefined;
-  if (known && !options.has('k') && !allIndexed(git, specs, known)) return;
+  if (known && !options.has('k') && !allIndexed(git, specs)) return;
   forEachTransfer(call, options, (from, to) => {
     const [source, destination] = [call.files.locate(from, false).path, call.files.locate(to, false).path];
     if (!((options.has('f') || !call.files.node(to, false)) && call.files.isFolder(parentOf(to)) && call.files.move(from, to))) return;

@@ -22,7 +22,7 @@ const add = subcommand('A|all u|update f|force n|dry-run p|patch i|interactive N
   const tracked = entries(git, selects).filter((entry) => entry.index);
   // One pathspec that matches nothing makes git add nothing at all.
   const absent = operands.filter((spec) => !/^:|[*?[]/.test(spec) && !git.call.files.node(git.absolute(spec), false));
-  if (!allIndexed(git, absent, tracked)) return undefined;
+  if (!allIndexed(git, absent)) return undefined;
   const untracked = options.has('u') ? [] : untrackedFiles(git, selects, options.has('f'));
   git.supersedes(setIndex(git, options.has('N') ? untracked.map((entry) => [entry, INTENDED]) : [...tracked, ...untracked].map(asOnDisk)));
   return true;
@@ -60,8 +60,8 @@ const commit = subcommand(
     git.call.printUnknown();
     if (!git.follows() || options.has('dry-run', 'p', 'interactive') || !operands.every(isKnown)) return undefined;
     const fromDisk = operands.length > 0 || options.has('a');
-    const known = entries(git, pathspec(git, operands), { clean: operands.length > 0 });
-    if (!allIndexed(git, operands, known)) return undefined;
+    const known = entries(git, pathspec(git, operands));
+    if (!allIndexed(git, operands)) return undefined;
     const staged = known
       .filter((entry) => fromDisk || entry.index !== INTENDED)
       .map((entry): Update => (fromDisk && entry.index ? asOnDisk(entry) : [entry, entry.index]));

@@ -4,7 +4,7 @@ import type { Stash } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
 import { parseOptions } from '../options.ts';
 import type { Git, Subcommand } from './context.ts';
-import { allIndexed, checkOut, entries, fileOf, same, setIndex, type Entry, type Update } from './entries.ts';
+import { allIndexed, checkOut, entries, fileOf, MAX_UNCHANGED, same, setIndex, type Entry, type Update } from './entries.ts';
 import { addCommit, assertAgreed, commitOf, headOf, isNew, release, treeOf } from './history.ts';
 import { incoming, mergeIn, type Incoming } from './merging.ts';
 import { pathspec } from './pathspec.ts';
@@ -26,8 +26,8 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
   const selects = pathspec(git, specs);
   const untracked = options.has('u', 'a') ? untrackedFiles(git, selects, options.has('a')) : [];
   for (const { path } of untracked) git.touches(path);
-  const known = entries(git, selects, { clean: specs.length > 0 });
-  if (known.some((entry) => entry.unsettled) || (!options.has('u', 'a') && !allIndexed(git, specs, known))) return undefined;
+  const known = entries(git, selects);
+  if (known.some((entry) => entry.unsettled) || (!options.has('u', 'a') && !allIndexed(git, specs))) return undefined;
   const tracked = known.filter(({ head, index, file }) => (head ?? index) && !(same(head, index) && same(index, file)));
   // With nothing to save git makes no stash, so a later drop takes an older one.
   if (tracked.length + untracked.length === 0) return true;
@@ -81,9 +81,10 @@ export function dropStashes(git: Git, chosen: readonly Stash[], livesOn = false)
     if (isNew(id)) return git.lossesOf(release(git, [id, ...parents.slice(1)]));
     const loss: Loss = { kind: 'stash', path: git.root!, git: { root: git.root!, object: id, label } };
     const { disk } = git.call.state;
-    const origins = disk.placements.size > 0 || livesOn ? contentsOf(git, stash).flatMap(({ to }) => to?.origin ?? []) : [];
+    const files = disk.placements.size > 0 || livesOn ? contentsOf(git, stash) : [];
+    const origins = files.flatMap(({ to }) => to?.origin ?? []);
     if (!livesOn && !(origins.length > 0 && origins.every((origin) => disk.keeps(origin)))) return [loss];
-    git.update({ popped: [...git.changes.popped, { loss, origins }] });
+    git.update({ popped: [...git.changes.popped, { loss, origins, partial: files.length >= MAX_UNCHANGED }] });
     return [{ ...loss, minor: true }];
   });
 }
@@ -96,7 +97,10 @@ function applyStash(git: Git, name: string | undefined, drops: boolean, branch?:
     git.call.exec(['git', 'checkout', '-b', branch, stash.parents[0] ?? 'HEAD'], { cwd: git.cwd });
     if (headOf(git) === before) return undefined;
   }
-  const files = contentsOf(git, stash);
+  const all = contentsOf(git, stash);
+  // What the index has already, git does not write again, even if the file is gone.
+  const files = all.filter(({ entry, to }) => !same(entry.index, to));
+  const skipped = all.flatMap(({ entry, to }) => (to && same(entry.index, to) && entry.file?.origin !== to.origin ? to : []));
   return mergeIn(git, files, (_, conflicts) => {
     // Only a new file is staged again.
     setIndex(
@@ -105,6 +109,8 @@ function applyStash(git: Git, name: string | undefined, drops: boolean, branch?:
     );
     git.update({ conflicts: [...git.changes.conflicts, ...conflicts] });
     if (drops) git.supersedes(dropStashes(git, [stash], true).filter((loss) => loss.kind === 'staged'));
+    const lost = git.lossesOf(drops ? skipped : []);
+    if (lost.length > 0) git.discard('git stash pop', () => lost);
     return conflicts.length === 0 || undefined;
   });
 }

@@ -1,6 +1,6 @@
 import type { Outcome } from '../../shell/call.ts';
 import type { Git } from './context.ts';
-import { checkOut, entries, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { checkOut, entries, isCertain, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
 import { commitOf, headOf, moveRef, refsOf, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
 import { restoreFiles } from './restoring.ts';
@@ -41,7 +41,7 @@ export function carryOver(git: Git, commit: string, arrive: () => void): Outcome
     setIndex(git, updates);
     return void arrive();
   };
-  if (blocking.some(({ index, file }) => !index?.doubtful && !file?.doubtful && file?.type !== 'directory')) return undefined;
+  if (blocking.some(isCertain)) return undefined;
   return blocking.length > 0 || git.changes.conflicts.length > 0 || updates.some(([{ path }]) => git.call.files.blockedByFile(path))
     ? git.call.mayFail(go)
     : go();
