@@ -1,6 +1,6 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
-import { childOf } from '../world/paths.ts';
+import { childOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import { makeFolder } from './transfer.ts';
 import { linesOf, readAll } from './filters.ts';
@@ -15,7 +15,8 @@ const inFolder = (folder: string | undefined, path: string): string =>
 /** An archive is a file that carries copies of its members, so packing work `whole` counts as keeping it. */
 function pack(call: Call, archive: string, members: string[], how: { whole: boolean; updates: boolean; base?: string }): void {
   const { files, state } = call;
-  const places = members.map((member) => files.locate(inFolder(how.base, member), false));
+  // tar packs a link as a link, even with a slash after its name.
+  const places = members.map((member) => files.locate(inFolder(how.base, withoutFinalSlash(member)), false));
   for (const place of places) if (files.secretIn(place) === HOLE.credential) files.read(place.path);
   const content = new Stream(HOLE.unknown, { taint: places.map((place) => files.secretIn(place)).reduce(strongerTaint, undefined) });
   if (archive === '-') return call.print(content);

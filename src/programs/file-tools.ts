@@ -28,18 +28,20 @@ const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (c
       const old = files.node(to, false);
       if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
       const { path } = files.locate(to, false);
-      if (old && !old.doubtful && options.has('s') && files.locate(from).path === path) return false;
-      if (options.has('s'))
-        return files.putOver(
-          to,
-          { type: 'link', target: options.has('r') ? relative(parentOf(path), files.locate(from).path) : from },
-          false,
-        );
+      if (options.has('s')) {
+        const { path: real } = files.locate(from, false);
+        // Only some versions of ln refuse to replace a file with a link to itself.
+        const target = options.has('r') ? relative(parentOf(path), files.locate(from).path) : from;
+        const replace = (): boolean => files.putOver(to, { type: 'link', target }, false);
+        return old && real === path ? (files.perhaps(replace), false) : replace();
+      }
       const source = files.locate(from, false);
       if (source.node?.type === 'directory' || source.path === path || files.isMissing(from)) return false;
       // Through its second name the file can be changed from anywhere.
       call.emit({ kind: 'permissions', path: source.path });
-      return files.putOver(to, { ...source.node, type: source.node?.type ?? 'file', hardLinkTo: source.path }, false);
+      // It cannot cross file systems.
+      files.putOver(to, { ...source.node, type: source.node?.type ?? 'file', hardLinkTo: source.path, doubtful: true }, false);
+      return false;
     },
     !options.has('n'),
   );
@@ -58,6 +60,7 @@ const copy = program(
       follow: options.has('L') || !(recursive || options.has('P')),
       keepExisting: options.has('n'),
       replaceLinks: options.has('remove-destination', 'l'),
+      hardLinks: options.has('l'),
     };
     return forEachTransfer(call, options, (from, to) =>
       options.has('s') ? call.files.putOver(to, { type: 'link', target: from }, false) : call.files.copy(from, to, how),

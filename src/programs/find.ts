@@ -50,7 +50,7 @@ function walk(
     const depth = above.length;
     const target = found.type === 'link' && (follow === 'all' || (follow === 'starts' && depth === 0)) ? disk().resolve(real) : undefined;
     const [here, node] = target?.node ? [target.path, target.node] : [real, found];
-    if (target && above.includes(here)) return;
+    if (follow === 'all' && above.includes(here)) return;
     visits++;
     const shown = depth >= expression.minDepth;
     const pruned = shown && !expression.depthFirst && examine(path, real, node).pruned;

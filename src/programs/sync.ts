@@ -1,3 +1,4 @@
+import { normalize } from 'node:path/posix';
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
@@ -11,10 +12,15 @@ import type { Options } from './options.ts';
 import { program, type ProgramTable } from './table.ts';
 
 const DELETING = ['delete', 'del', 'delete-before', 'delete-during', 'delete-delay', 'delete-after', 'delete-excluded'];
+/** Options that leave no doubt about what is copied. Any other may hold some files back. */
+const COPYING_ALL = 'a r v z q h P p t l c exclude exclude-from progress stats info checksum remove-source-files'.split(' ');
 const RSYNC_OPTIONS = `${DELETING.join(' ')} a|archive r|recursive n|dry-run list-only e|rsh= exclude= include= exclude-from= include-from= files-from= f|filter=
-  remove-source-files ignore-existing b|backup backup-dir= R|relative rsync-path= chmod= chown= link-dest= log-file= timeout= port= bwlimit= max-size= min-size= T|temp-dir=`;
+  remove-source-files ignore-existing b|backup backup-dir= v|verbose z|compress q|quiet h|human-readable info= R|relative rsync-path= chmod= chown= link-dest= log-file= timeout= port= bwlimit= max-size= min-size= T|temp-dir=`;
 
 const isRemote = (path: string): boolean => /^[^/]*:/.test(path);
+
+/** With --relative a source keeps its folders, from a `/./` on if it has one. */
+const relativeName = (path: string): string => normalize(`/${path.replace(/^.*?\/\.\//, '')}`).replace(/^\/|\/$/g, '');
 
 /** Whether rsync skips a path. An include rule may bring anything back, so then nothing counts as excluded. */
 function exclusions(call: Call, options: Options): (relative: string) => boolean {
@@ -83,21 +89,31 @@ function receiveUnknown({ files, state }: Call, to: string, deletes: boolean): v
 function copyHere(call: Call, options: Options, sources: string[], destination: string, recursive: boolean): void {
   const { files } = call;
   const isRsync = call.name === 'rsync';
+  // If rsync finds only one file to send, it puts that over a file at the destination.
+  const ontoFile = isRsync && files.node(destination)?.type === 'file' && !destination.endsWith('/');
   const into =
-    files.isFolder(destination) ||
-    destination.endsWith('/') ||
-    sources.length > 1 ||
-    (isRsync && files.node(sources[0]!, false)?.type === 'directory');
+    !ontoFile &&
+    (files.isFolder(destination) ||
+      destination.endsWith('/') ||
+      sources.length > 1 ||
+      options.has('R') ||
+      (isRsync && files.node(sources[0]!, false)?.type === 'directory'));
   const known: [string, Node][] = [];
   for (const source of sources) {
     // For rsync, a final slash means the folder's contents.
-    const name = isRsync && /(?:^|[/:])\.?$/.test(source) ? '' : lastName(source.replace(/^[^/]*:/, ''));
+    const path = source.replace(/^[^/]*:/, '');
+    const name = isRsync && options.has('R') ? relativeName(path) : isRsync && /(?:^|\/)\.?$/.test(path) ? '' : lastName(path);
     const node = isRemote(source) ? undefined : files.node(source, !isRsync);
     const to = into ? childOf(destination, name) : destination;
     if (node && files.secretIn(files.locate(source)) === HOLE.credential) files.read(source);
+    // It makes the folders on the way even for a source that is missing.
+    if (isRsync && options.has('R') && !node) call.emit({ kind: 'create', path: files.locate(to).path });
     if (node?.type === 'directory' && !recursive) continue;
     if (node && into && isKnown(call.state.absolute(destination))) known.push([name, node]);
-    else if (node) files.copyNode(node, to, { replaceLinks: true });
+    else if (node && ontoFile && (sources.length > 1 || node.type === 'directory')) {
+      if (node.type !== 'directory' || name === '')
+        files.perhaps(() => files.putOver(to, node.type === 'directory' ? { type: 'file' } : node, false));
+    } else if (node) files.copyNode(node, to, { replaceLinks: true });
     else if (isRemote(source) || !files.isMissing(source)) receiveUnknown(call, to, options.has(...DELETING));
   }
   mirror(call, options, known, destination);
@@ -109,12 +125,14 @@ function transfer(call: Call, options: Options, recursive: boolean): void {
   const local = sources.filter((source) => !isRemote(source));
   const destination = options.operands.at(-1) ?? '';
   if (sources.length === 0 || options.has('n', 'list-only')) return call.printUnknown();
+  const copiesAll = options.hasOnly(...COPYING_ALL, ...DELETING);
   if (isRemote(destination)) {
     for (const source of local) sendToNetwork(call.state, destination, files.secretIn(files.locate(source)));
     if (options.has(...DELETING)) call.emit({ kind: 'destroy-resource', detail: `every file at ${destination} that the source lacks` });
-  } else copyHere(call, options, sources, destination, recursive);
+  } else if (copiesAll) copyHere(call, options, sources, destination, recursive);
+  else files.perhaps(() => copyHere(call, options, sources, destination, recursive));
   if (options.has('remove-source-files')) for (const source of local) files.remove(source, { recursive });
-  call.analysis.disturbed ||= local.length < sources.length || !options.hasOnly('a', 'r', 'v', 'z', 'q', 'exclude', ...DELETING);
+  call.analysis.disturbed ||= local.length < sources.length || !copiesAll;
   return undefined;
 }
 

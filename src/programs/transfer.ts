@@ -30,6 +30,8 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
     if (old.doubtful) files.perhaps(() => (call.state.disk.put(path, null), act(source, to)));
     return false;
   }
+  // Whether it replaces a file depends on their dates, or on an answer.
+  if (old && (options.has('u', 'update') || (options.has('i') && !options.has('f')))) return (files.perhaps(() => act(source, to)), false);
   const moved = files.node(source, false);
   if (old && moved && backup !== undefined && (old.type !== 'directory' || call.name.endsWith('mv'))) {
     if (moved.doubtful) return (files.perhaps(() => (files.move(to, backup), act(source, to))), false);
@@ -61,11 +63,11 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
   const { path, node, doubtful, unreachable } = files.locate(destination, followLast);
   const isFolder = !options.has('T') && node?.type === 'directory' && !unreachable;
   const mayBeFolder = !options.has('T') && !node && (call.analysis.disturbed || !isKnown(state.absolute(destination)));
-  const needsFolder = folder !== undefined || sources.length > 1;
+  const needsFolder = folder !== undefined || sources.length > 1 || options.has('parents');
   const lacksSource = !options.has('symbolic') && sources.some((source) => files.isMissing(source));
 
   // Where we cannot tell, the destination is also tried as the new name of a single source.
-  if (folder === undefined && (isFolder ? node.doubtful || doubtful : needsFolder)) {
+  if (folder === undefined && !options.has('parents') && (isFolder ? node.doubtful || doubtful : needsFolder)) {
     for (const source of loneSources(call, sources)) {
       files.perhaps(() => {
         if (isFolder)

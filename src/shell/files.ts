@@ -5,6 +5,14 @@ import { childOf, isInside, nameOf, parentOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { FileChanges, HARMLESS_DEVICES, rewriteWith } from './file-changes.ts';
 
+interface Copying {
+  recursive?: boolean;
+  follow?: boolean;
+  keepExisting?: boolean;
+  replaceLinks?: boolean;
+  hardLinks?: boolean;
+}
+
 /** Adds moving and copying, which carry work from one path to another, to all else that can be done to files. */
 export class Files extends FileChanges {
   /** Renames `from` to exactly `to`. */
@@ -50,7 +58,7 @@ export class Files extends FileChanges {
   }
 
   /** Copies `from` to exactly `to`, merging into a folder that is already there. */
-  copy(from: string, to: string, how: { recursive?: boolean; follow?: boolean; keepExisting?: boolean; replaceLinks?: boolean }): boolean {
+  copy(from: string, to: string, how: Copying): boolean {
     const source = this.locate(from, how.follow ?? !how.recursive);
     if (from === '/dev/null') return (this.write(to, Stream.EMPTY), true);
     const present = source.node && !source.unreachable;
@@ -61,11 +69,15 @@ export class Files extends FileChanges {
     const { path } = this.locate(to, !how.replaceLinks);
     // A folder that is copied into itself is copied only in part.
     const partial = isInside(path, source.path);
-    const copied = { ...node, hardLinkTo: undefined, doubtful: node.doubtful || source.doubtful || partial || !present };
+    const copied = {
+      ...node,
+      hardLinkTo: how.hardLinks ? source.path : undefined,
+      doubtful: node.doubtful || source.doubtful || partial || !present,
+    };
     return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !copied.doubtful;
   }
 
-  copyNode(node: Node, to: string, how: { keepExisting?: boolean; replaceLinks?: boolean }): boolean {
+  copyNode(node: Node, to: string, how: Copying): boolean {
     const isFolder = node.type === 'directory';
     const { node: old, path } = this.locate(to, !how.replaceLinks || isFolder);
     if (old && path === node.origin && old.origin === path && old.content === node.content && old.children === node.children) return false;

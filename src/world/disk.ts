@@ -14,7 +14,7 @@ export interface Node {
   /** Text that the command wrote. */
   content?: Stream;
   target?: string;
-  /** A second name for this path's file. */
+  /** A second name for this path's file. In a folder, each file is one for its counterpart. */
   hardLinkTo?: string;
   /** Entries that the command added, replaced or (null) removed. */
   children?: Map<string, Node | null>;
@@ -45,6 +45,16 @@ const MAX_ALTERNATIVES = 16;
 /** Whether the node at `path` surely holds its origin's work. An edited copy no longer does, and a hard link is no copy. */
 export const vouchesFor = (node: Node, path: string): boolean =>
   !node.doubtful && !node.hardLinkTo && (path === node.origin || !node.content);
+
+/** A folder's entry, with what it takes over from the folder. */
+function within({ doubtful, hardLinkTo }: Node, name: string, node: Node): Node {
+  if (!doubtful && hardLinkTo === undefined) return node;
+  return {
+    ...node,
+    doubtful: doubtful || node.doubtful,
+    hardLinkTo: node.hardLinkTo ?? (hardLinkTo && node.origin && childOf(hardLinkTo, name)),
+  };
+}
 
 /** The disk with the command's earlier changes laid over it. Forks share whatever neither has changed. */
 export class Disk {
@@ -77,21 +87,21 @@ export class Disk {
 
   child(folder: Node, name: string): Node | undefined {
     const changed = folder.children?.get(name);
-    if (changed !== undefined) return changed && folder.doubtful ? { ...changed, doubtful: true } : (changed ?? undefined);
+    if (changed !== undefined) return changed ? within(folder, name, changed) : undefined;
     if (folder.origin === undefined || folder.type !== 'directory') return undefined;
     const origin = childOf(folder.origin, name);
     const type = this.facts.stat(origin)?.type;
-    return type && { type, origin, doubtful: folder.doubtful };
+    return type && within(folder, name, { type, origin });
   }
 
   entries(folder: Node): [name: string, node: Node][] {
-    const { origin, children, doubtful } = folder;
+    const { origin, children } = folder;
     const found: [string, Node][] = [];
     if (origin !== undefined && folder.type === 'directory') {
       for (const { name, type } of this.facts.list(origin))
-        if (!children?.has(name)) found.push([name, { type, origin: childOf(origin, name), doubtful }]);
+        if (!children?.has(name)) found.push([name, within(folder, name, { type, origin: childOf(origin, name) })]);
     }
-    for (const [name, node] of children ?? []) if (node) found.push([name, doubtful ? { ...node, doubtful } : node]);
+    for (const [name, node] of children ?? []) if (node) found.push([name, within(folder, name, node)]);
     this.facts.budget.spend('text', found.length * 8);
     return found.toSorted(([a], [b]) => (a < b ? -1 : 1));
   }

@@ -11,8 +11,12 @@ const isInside = (path, folder) => path === folder || path.startsWith(`${folder}
 const inGit = (path) => path.includes('/.git/');
 
 function runUnderBash(command, { project, env }) {
-  // timeout ends the program's children too.
-  spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', command], { cwd: project, env, stdio: 'ignore' });
+  // timeout ends the program's children too. A file that feeds on itself would fill the memory first.
+  spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`], {
+    cwd: project,
+    env,
+    stdio: 'ignore',
+  });
 }
 
 /** The work that the world held, and no file, ref or stash holds now. */
