@@ -66,7 +66,7 @@ function unpack(
 }
 
 const TAR_OPTIONS = `c|create x|extract|get r|u|append|update t|list f|file= C|directory= T|files-from= X|exclude-from= exclude= remove-files k|keep-old-files|skip-old-files
-  O|to-stdout strip-components= to-command= I|use-compress-program= checkpoint checkpoint-action= delete transform= owner= group= mode= mtime= b=`;
+  h|dereference O|to-stdout strip-components= to-command= I|use-compress-program= checkpoint checkpoint-action= delete transform= owner= group= mode= mtime= b=`;
 
 function tar(call: Call): void {
   const [first = '', ...rest] = call.args;
@@ -80,7 +80,8 @@ function tar(call: Call): void {
   for (const text of [...options.values('to-command'), ...options.values('I'), ...actions]) call.shell(text, { input: Stream.UNKNOWN });
   if (options.has('c', 'r')) {
     const members = [...options.operands, ...options.values('T').flatMap((list) => linesOf(call.files.read(list).text))];
-    const whole = !options.has('exclude', 'X', 'no-recursion', 'exclude-vcs-ignores') && options.values('C').length < 2;
+    // Following links may lead tar round in a loop, and it dies halfway.
+    const whole = !options.has('h', 'exclude', 'X', 'no-recursion', 'exclude-vcs-ignores') && options.values('C').length < 2;
     pack(call, archive, members, { whole, updates: options.has('r'), base });
     if (options.has('remove-files')) for (const member of members) call.files.remove(inFolder(base, member), { recursive: true });
   } else if (options.has('x') && !options.has('O', 'to-command')) {

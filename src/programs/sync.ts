@@ -125,13 +125,18 @@ function transfer(call: Call, options: Options, recursive: boolean): void {
   const local = sources.filter((source) => !isRemote(source));
   const destination = options.operands.at(-1) ?? '';
   if (sources.length === 0 || options.has('n', 'list-only')) return call.printUnknown();
+  const old = files.node(withoutFinalSlash(destination));
+  const isFile = old?.type === 'file' && !old.doubtful && !isRemote(destination);
   const copiesAll = options.hasOnly(...COPYING_ALL, ...DELETING);
   if (isRemote(destination)) {
     for (const source of local) sendToNetwork(call.state, destination, files.secretIn(files.locate(source)));
     if (options.has(...DELETING)) call.emit({ kind: 'destroy-resource', detail: `every file at ${destination} that the source lacks` });
   } else if (copiesAll) copyHere(call, options, sources, destination, recursive);
   else files.perhaps(() => copyHere(call, options, sources, destination, recursive));
-  if (options.has('remove-source-files')) for (const source of local) files.remove(source, { recursive });
+  // A folder cannot be sent onto a file, and then nothing is removed.
+  const refused = (source: string): boolean => files.isFolder(source) && !source.endsWith('/') && isFile && !files.isLink(source);
+  if (options.has('remove-source-files'))
+    files.perhaps(() => local.filter((source) => !refused(source)).forEach((source) => files.remove(source, { recursive })));
   call.analysis.disturbed ||= local.length < sources.length || !copiesAll;
   return undefined;
 }

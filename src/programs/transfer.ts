@@ -23,6 +23,8 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
   if (old && !options.has('symbolic') && files.areOneFile(source, to)) {
     // GNU mv may make the backup before it notices.
     if (backup !== undefined) files.perhaps(() => files.move(to, backup));
+    // install replaces a link with the file that it leads to.
+    else if (old.type === 'link') files.perhaps(() => act(source, to));
     return false;
   }
   if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) {

@@ -23,15 +23,22 @@ export class Files extends FileChanges {
       const destination = this.locate(to, false);
       if (HARMLESS_DEVICES.test(destination.path)) return this.remove(source.path, { recursive: true });
       if (source.node && !source.certainty && this.refusesMove(source, destination, to)) return false;
+      // A rename never replaces what is in its way, though a program whose changes we do not follow may have cleared that.
+      if (source.node && !source.certainty && this.isInTheWay(source, destination)) {
+        const mayBeClear =
+          this.state.analysis.disturbed ||
+          destination.node!.doubtful ||
+          this.state.disk.entries(destination.node!).some(([, node]) => node.doubtful);
+        if (mayBeClear) this.perhaps(() => (this.state.disk.put(destination.path, null), this.move(from, to)));
+        return false;
+      }
       this.report(source, { kind: 'move', missing: !source.node && !this.state.machine && !source.certainty });
       if (!source.node || source.certainty) return (this.putOver(to, { type: 'file', doubtful: true }, false), false);
       // By way of `link/`, Linux moves only across file systems. A folder at the top is often a mount point, which stays.
       const sure =
         ![source, destination].some(
           ({ path, node, doubtful, unreachable }) => doubtful || unreachable || node?.alternatives || (node && parentOf(path) === '/'),
-        ) &&
-        ![from, to].some((path) => this.isThroughLink(path)) &&
-        !this.isInTheWay(source, destination);
+        ) && ![from, to].some((path) => this.isThroughLink(path));
       const node = sure ? source.node : { ...source.node, doubtful: true };
       this.state.disk.put(source.path, sure ? null : node);
       // The way to the destination may have led through what is being moved.
@@ -40,21 +47,18 @@ export class Files extends FileChanges {
   }
 
   private refusesMove(source: Place, destination: Place, spelled: string): boolean {
-    const [isFolder, old] = [source.node!.type === 'directory', destination.node];
-    if (source.node!.alternatives || old?.doubtful) return false;
-    if (
+    if (source.node!.alternatives || destination.node?.doubtful) return false;
+    return (
       (isInside(destination.path, source.path) && isKnown(source.path)) ||
       this.isUnreachable(destination) ||
-      (spelled.endsWith('/') && !isFolder)
-    )
-      return true;
-    // A program whose changes we do not follow may have cleared the way.
-    return this.isInTheWay(source, destination) && !this.state.analysis.disturbed;
+      (spelled.endsWith('/') && source.node!.type !== 'directory')
+    );
   }
 
   private isInTheWay(source: Place, { node: old }: Place): boolean {
     const isFolder = source.node!.type === 'directory';
-    return old !== undefined && (old.type === 'directory' ? !isFolder || this.state.disk.entries(old).length > 0 : isFolder);
+    if (old === undefined || old.alternatives || source.node!.alternatives) return false;
+    return old.type === 'directory' ? !isFolder || this.state.disk.entries(old).length > 0 : isFolder;
   }
 
   /** Copies `from` to exactly `to`, merging into a folder that is already there. */

@@ -3,7 +3,7 @@ import type { Outcome } from '../../shell/call.ts';
 import { Stream } from '../../world/stream.ts';
 import type { Options } from '../options.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
-import { entries, MAX_UNCHANGED, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { entries, isCertain, MAX_UNCHANGED, same, setIndex, versionIn, type Update } from './entries.ts';
 import { commitOf, headOf, moveRef, treeOf } from './history.ts';
 import { EVERYTHING, pathspec } from './pathspec.ts';
 import { restoreFiles, type Reach } from './restoring.ts';
@@ -74,17 +74,15 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
   if (options.has('hard', 'merge')) {
     return git.discard(`git reset --${options.has('hard') ? 'hard' : 'merge'}`, () => {
       const target = revision === 'HEAD' ? undefined : commitOf(git, revision);
-      // --merge keeps edits that are not staged.
-      const isStaged = ({ head, index, file }: Entry): boolean => !same(head, index) && same(index, file);
-      const staged = new Set(
-        options.has('hard')
-          ? []
-          : entries(git, EVERYTHING)
-              .filter(isStaged)
-              .map(({ path }) => path),
+      // --merge keeps edits that are not staged, and refuses if a file has both kinds.
+      const staged = options.has('hard') ? [] : entries(git, EVERYTHING).filter(({ head, index }) => !same(head, index));
+      if (staged.some((entry) => entry.index && entry.file && !entry.unsettled && !same(entry.index, entry.file) && isCertain(entry)))
+        return [];
+      const chosen = new Set(
+        staged.filter(({ index, file }) => same(index, file) || index?.doubtful || file?.doubtful).map(({ path }) => path),
       );
       const stays = revision === 'HEAD' || (target === undefined && isKnown(revision) && !git.call.analysis.disturbed);
-      const files = restoreFiles(git, options.has('hard') ? EVERYTHING : (path) => staged.has(path), { index: true, source: revision });
+      const files = restoreFiles(git, options.has('hard') ? EVERYTHING : (path) => chosen.has(path), { index: true, source: revision });
       return stays ? files : [...files, ...moveRef(git, branch(), target)()];
     });
   }

@@ -52,7 +52,7 @@ function realEntry(git: Git, path: string, change: Change | undefined): Pick<Ent
   return { base, index, unsettled: change.conflicted };
 }
 
-const foldersAbove = (paths: Iterable<string>): Set<string> => new Set([...new Set([...paths].map(parentOf))].flatMap(ancestry));
+export const foldersAbove = (paths: Iterable<string>): Set<string> => new Set([...new Set([...paths].map(parentOf))].flatMap(ancestry));
 
 /** Paths that the command has written or removed. A folder stands for the tracked files below it. */
 function touchedPaths({ call, root }: Git): Set<string> {

@@ -5,7 +5,7 @@ import { ancestry, childOf, isInside, parentOf } from '../../world/paths.ts';
 import type { Options } from '../options.ts';
 import { forEachTransfer } from '../transfer.ts';
 import { NoAnswer, subcommand, type Git, type Subcommand } from './context.ts';
-import { allIndexed, checkOut, entries, fileOf, isCertain, same, setIndex, type Entry, type Update } from './entries.ts';
+import { allIndexed, checkOut, entries, fileOf, foldersAbove, isCertain, same, setIndex, type Entry, type Update } from './entries.ts';
 import { EVERYTHING, pathspec } from './pathspec.ts';
 import { changedRules, doubtEmptyFolders, ignoredAmong, ignoreRules } from './untracked.ts';
 
@@ -21,13 +21,14 @@ function cleaner(git: Git, options: Options): (path: string, entry: string, igno
     root,
   );
   const changed = changedRules(git);
+  const nowTracked = foldersAbove([...git.changes.index].flatMap(([path, version]) => (version ? [path] : [])));
   const chooses = (path: string, ignored: boolean): boolean =>
     options.has('X') ? ignored || isExcluded(path) : !isExcluded(path) && (!ignored || options.has('x'));
   return (path, entry, ignored) => {
     const inside = ancestry(path).filter((each) => each !== root && isInside(each, root));
     if (!selects(path) || !(chooses(path, ignored) || (chooses(path, !ignored) && changed.some((isAbout) => isAbout(path))))) return false;
     // Without -d or a pathspec git stays out of untracked folders, and it takes a nested repository only when forced twice.
-    const inFolder = facts.stat(entry)?.type === 'directory' && !isInside(git.cwd, entry);
+    const inFolder = facts.stat(entry)?.type === 'directory' && !isInside(git.cwd, entry) && !nowTracked.has(entry);
     return (
       (!inFolder || options.has('d') || options.operands.length > 0) &&
       (options.values('f').length > 1 || !inside.some((each) => facts.repositoryAt(each)))
@@ -117,7 +118,7 @@ function removeFiles(git: Git, options: Options): Outcome {
 }
 
 const remove = subcommand('f|force r cached n|dry-run q|quiet ignore-unmatch', (git, options) => {
-  git.call.analysis.disturbed = true;
+  git.call.analysis.disturbed ||= !options.has('cached');
   if (options.has('n') || options.operands.length === 0) return undefined;
   const discards = options.has('f') && !options.has('cached');
   if (!options.has('cached')) for (const path of options.operands) git.touches(git.absolute(path));

@@ -22,7 +22,8 @@ export function stashesOf(git: Git): readonly Stash[] {
 function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
   const options = parseOptions(args, 'm|message= u|include-untracked a|all k|keep-index p|patch S|staged pathspec-from-file=');
   const specs = takesPaths ? options.operands : [];
-  if (!git.follows(true) || !specs.every(isKnown) || options.has('p', 'S', 'pathspec-from-file')) return undefined;
+  if (!git.follows(true) || !specs.every(isKnown) || options.has('p', 'S', 'pathspec-from-file')) return git.call.runsUnseen();
+  git.call.analysis.disturbed ||= options.has('u', 'a');
   const selects = pathspec(git, specs);
   const untracked = options.has('u', 'a') ? untrackedFiles(git, selects, options.has('a')) : [];
   for (const { path } of untracked) git.touches(path);
@@ -91,7 +92,7 @@ export function dropStashes(git: Git, chosen: readonly Stash[], livesOn = false)
 
 function applyStash(git: Git, name: string | undefined, drops: boolean, branch?: string): Outcome {
   const stash = git.follows(true) ? stashesOf(git)[positionOf(name)] : undefined;
-  if (!stash) return undefined;
+  if (!stash) return git.repository && !Number.isNaN(positionOf(name)) ? undefined : git.call.runsUnseen();
   if (branch !== undefined) {
     const before = headOf(git);
     git.call.exec(['git', 'checkout', '-b', branch, stash.parents[0] ?? 'HEAD'], { cwd: git.cwd });
@@ -121,7 +122,6 @@ export const stash: Subcommand = (git, args) => {
   const { operands } = parseOptions(words, '');
   git.call.printUnknown();
   if (verb === 'list' || verb === 'show') return undefined;
-  git.call.analysis.disturbed ||= verb !== 'drop' && verb !== 'clear';
   if (verb === 'push' || verb === 'save') return pushStash(git, words, verb === 'push');
   if (verb === 'pop' || verb === 'apply') return applyStash(git, operands[0], verb === 'pop');
   if (verb === 'branch') return applyStash(git, operands[1], true, operands[0]);
