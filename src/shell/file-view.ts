@@ -88,9 +88,9 @@ export class FileView {
     return input;
   }
 
-  /** A program that we cannot see into may have made it. */
+  /** A program that we cannot see into may have made it, or the way to it may lead elsewhere. */
   protected mayBeThere(place: Place): boolean {
-    return !place.node && (this.state.analysis.disturbed || this.state.machine !== undefined);
+    return !place.node && (place.doubtful === true || this.state.analysis.disturbed || this.state.machine !== undefined);
   }
 
   protected isUnreachable(place: Place): boolean {

@@ -1,5 +1,5 @@
-import type { TreeCursor } from 'web-tree-sitter';
 import type { Detail, Outline } from './outline.ts';
+import type { Shape } from './shape.ts';
 import { NOTHING, Unreadable, type Statement } from './tree.ts';
 
 interface Command {
@@ -9,49 +9,18 @@ interface Command {
   operator: string;
 }
 
-const COMMANDS = new Set([
-  'command',
-  'subshell',
-  'compound_statement',
-  'if_statement',
-  'while_statement',
-  'for_statement',
-  'case_statement',
-]);
-/** Each of these starts a new list of commands inside a compound command. */
-const DIVIDERS = new Set(['then', 'elif', 'else', 'do', 'case_item']);
-
-/** Turns tree-sitter's tree of the outline into our own tree, putting the words back. */
-export function lower(cursor: TreeCursor, outline: Outline, length: number): Statement {
+/** Turns the shape of the outline into our own tree, putting the words back. */
+export function lower(top: Shape[][], outline: Outline, length: number): Statement {
   let unseen = 0;
   for (const start of outline.details.keys()) if (start < length) unseen++;
 
-  /** The lists of commands inside the cursor's node. Walked without recursion, as a long `&&` chain is a deep tree. */
-  function readLists(): Statement[] {
-    const lists: Command[][] = [[]];
-    let depth = cursor.gotoFirstChild() ? 1 : 0;
-    while (depth > 0) {
-      const type = cursor.nodeType;
-      if (DIVIDERS.has(type)) lists.push([]);
-      if (COMMANDS.has(type)) lists.at(-1)!.push(readCommand(type));
-      else if (cursor.gotoFirstChild()) {
-        depth++;
-        continue;
-      }
-      while (depth > 0 && !cursor.gotoNextSibling()) {
-        cursor.gotoParent();
-        depth--;
-      }
-    }
-    return lists.map(joinCommands);
-  }
+  const readLists = (shapes: Shape[][]): Statement[] => shapes.map((list) => joinCommands(list.map(readCommand)));
 
-  function readCommand(type: string): Command {
-    const { startIndex, endIndex } = cursor;
-    const detail = outline.details.get(startIndex);
-    if (!detail || (type === 'command' && endIndex !== startIndex + 1)) throw new Unreadable('the parser misread a command');
+  function readCommand({ type, start, end, lists: inner }: Shape): Command {
+    const detail = outline.details.get(start);
+    if (!detail || (type === 'command' && end !== start + 1)) throw new Unreadable('the parser misread a command');
     unseen--;
-    let statement = type === 'command' ? detail.statement! : compound(type, readLists(), detail, outline.text[startIndex] === 'u');
+    let statement = type === 'command' ? detail.statement! : compound(type, readLists(inner), detail, outline.text[start] === 'u');
     if (detail.redirects)
       statement = {
         type: 'redirected',
@@ -62,11 +31,11 @@ export function lower(cursor: TreeCursor, outline: Outline, length: number): Sta
       };
     if (detail.functionName !== undefined) statement = { type: 'function', name: detail.functionName, body: statement };
     if (detail.coprocess) statement = { type: 'background', body: statement };
-    const operator = outline.text[endIndex + 1]!;
-    return { statement, detail, operator: outline.text[endIndex + 2] === operator ? operator + operator : operator };
+    const operator = outline.text[end + 1]!;
+    return { statement, detail, operator: outline.text[end + 2] === operator ? operator + operator : operator };
   }
 
-  const lists = readLists();
+  const lists = readLists(top);
   if (unseen !== 0 || lists.length !== 1) throw new Unreadable('the parser lost a command');
   return lists[0]!;
 }

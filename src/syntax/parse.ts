@@ -2,20 +2,12 @@ import { within, type Budget } from '../limits.ts';
 import { lower } from './lower.ts';
 import { Outline } from './outline.ts';
 import { Scanner } from './scanner.ts';
-import { withTree } from './tree-sitter.ts';
+import { shapeOf } from './shape.ts';
 import { NOTHING, Unreadable, type Part, type Statement } from './tree.ts';
 import { readExpandable } from './words.ts';
 
 function parseOutline(outline: Outline, length: number, budget: Budget): Statement {
-  if (length === 0) return NOTHING;
-  return withTree('bash', outline.text.slice(0, length), budget, (tree) => {
-    const cursor = tree.walk();
-    try {
-      return lower(cursor, outline, length);
-    } finally {
-      cursor.delete();
-    }
-  });
+  return length === 0 ? NOTHING : lower(shapeOf(outline.text.slice(0, length), budget), outline, length);
 }
 
 function unreadable(error: unknown, start: number, end: number): Statement {
