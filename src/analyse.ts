@@ -43,8 +43,7 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
 }
 
 /** A path that is missing today may be one that git brings first. */
-const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean =>
-  Boolean(losses ?? branch) || kind === 'delete' || kind === 'move';
+const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean => Boolean(losses ?? branch) || kind === 'delete';
 
 /** Works out what a request would do. There is one analysis for each way in which it may be read. */
 export function analyse(request: Request, env: Environment, around: Surroundings): Analysis[] {

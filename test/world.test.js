@@ -107,6 +107,15 @@ test('an undone commit that is too large to follow counts as lost with any file'
   expect(commands.map((command) => ruleOf(command))).toEqual(['allow', 'git/unsaved-work', 'fs/unsaved-work']);
 });
 
+test('a loop of git steps over many files stays within the limit on git queries', async () => {
+  const { project, git, ruleOf } = await guarded();
+  for (let at = 0; at < 250; at++) put(`${project}/many/file${at}`, 'text');
+  git('add', 'many');
+  git('commit', '-qm', 'many');
+  const steps = ['git mv $f $f.txt', 'git add $f', 'git rm -f $f', 'git checkout -- $f'];
+  expect(steps.map((step) => ruleOf(`for f in many/*; do ${step}; done; rm -rf dist`))).toEqual(steps.map(() => 'allow'));
+});
+
 test('a nested repository or submodule counts for what only it holds', async () => {
   const { project, git, ruleOf } = await guarded();
   git('clone', '-q', '-b', 'main', '.', 'third/clone');

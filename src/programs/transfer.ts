@@ -36,7 +36,9 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
   if (old && (options.has('u', 'update') || (options.has('i') && !options.has('f')))) return (files.perhaps(() => act(source, to)), false);
   const moved = files.node(source, false);
   if (old && moved && backup !== undefined && (old.type !== 'directory' || call.name.endsWith('mv'))) {
-    if (moved.doubtful) return (files.perhaps(() => (files.move(to, backup), act(source, to))), false);
+    // cp may refuse a folder before it makes the backup.
+    if (moved.doubtful || (moved.type === 'directory' && !call.name.endsWith('mv')))
+      return (files.perhaps(() => (files.move(to, backup), act(source, to))), false);
     files.move(to, backup);
   }
   if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);

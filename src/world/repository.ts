@@ -35,6 +35,8 @@ export class Repository {
   private readonly answers = new Map<string, string | undefined>();
   private readonly scopes = new Map<string, Map<string, Change> | undefined>();
   private readonly hidden = new Map<string, Change[]>();
+  private readonly narrow = new Map<string, Set<string>>();
+  private readonly lists = new Map<string, string[]>();
   private settings?: [string, string][];
   readonly gitDirectory: string;
 
@@ -63,7 +65,20 @@ export class Repository {
   }
 
   paths(args: string[]): string[] {
-    return records(this.ask(args)).map((path) => childOf(this.root, path));
+    return remembered(this.lists, args.join('\0'), () => records(this.ask(args)).map((path) => childOf(this.root, path)));
+  }
+
+  /** The files that `git ls-files` lists at or below some paths from the root. It may list others too. */
+  files(options: string[], scopes: string[]): string[] {
+    const whole = scopes.includes('') || this.widened(options.join(), scopes.join('\0')) === '';
+    return this.paths(['ls-files', '-z', ...options, ...(whole ? [] : ['--', ...scopes.map((scope) => `:(literal)${scope}`)])]);
+  }
+
+  /** The scope to ask about, which becomes the whole repository once a loop has asked about several. */
+  private widened(question: string, scope: string): string {
+    const asked = remembered(this.narrow, question, () => new Set<string>());
+    if (asked.size < NARROW_QUERIES) asked.add(scope);
+    return asked.has(scope) && !asked.has('') ? scope : '';
   }
 
   config(): [key: string, value: string][] {
@@ -124,7 +139,7 @@ export class Repository {
 
   /** Changes to tracked files only, which spares git the search for new ones. */
   trackedChanges(scope = ''): Change[] | undefined {
-    return this.status(['--untracked-files=no'], scope);
+    return this.status(['--untracked-files=no'], this.widened('status', scope));
   }
 
   private status(options: string[], scope: string): Change[] | undefined {
@@ -143,7 +158,8 @@ export class Repository {
 
   /** Edits that `git status` does not show, because the file is marked assume-unchanged or skip-worktree. */
   hiddenEdits(scope = ''): Change[] {
-    return remembered(this.hidden, scope, () => this.findHiddenEdits(scope));
+    const wide = this.widened('hidden', scope);
+    return remembered(this.hidden, wide, () => this.findHiddenEdits(wide));
   }
 
   private findHiddenEdits(scope: string): Change[] {

@@ -14,7 +14,7 @@ const changeFiles = weighted(
   [1, t`${pick('touch', 'unlink', 'truncate -s 0', 'sed -i s/#/x/', 'sed -i.bak 1d', 'gzip', 'shred -n1 -u', 'rmdir')} ${file}`],
   [
     1,
-    t`${pick('mv -u', 'mv -i', 'cp -ru', 'cp -ri', 'cp -rl', 'cp -rb', 'cp -r --parents', 'cp -a --remove-destination', 'ln -srf', 'install -D')} ${path} ${destination}`,
+    t`${pick('mv -u', 'mv -i', 'cp -ru', 'cp -ri', 'cp -al', 'cp -rb', 'cp -r --parents', 'cp -a --remove-destination', 'ln -srf', 'install -D')} ${path} ${destination}`,
   ],
   [
     1,

@@ -2,7 +2,7 @@ import { isKnown } from '../../holes.ts';
 import type { Node } from '../../world/disk.ts';
 import { storedObject, storedVersion, type Tree } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
-import { ancestry, below, isInside, parentOf } from '../../world/paths.ts';
+import { ancestry, below, childOf, isInside, parentOf } from '../../world/paths.ts';
 import type { Change } from '../../world/repository.ts';
 import { Stream } from '../../world/stream.ts';
 import { NoAnswer, type Git } from './context.ts';
@@ -62,9 +62,14 @@ function touchedPaths({ call, root }: Git): Set<string> {
   return touched;
 }
 
-/** The paths in the real index, at or below some that are given from the root. */
-const trackedIn = (git: Git, names: (string | undefined)[]): string[] =>
-  names.length > 0 ? git.repository!.paths(['ls-files', '-z', '--', ...new Set(names.map((name) => `:(literal)${name || '.'}`))]) : [];
+/** The selected paths in the real index. Naming a few that matter spares git from listing the rest. */
+function trackedIn({ repository }: Git, selects: Selection, named?: string[]): string[] {
+  if (named?.length === 0) return [];
+  const scopes =
+    named && named.length <= MAX_NAMED ? [...new Set(named.map((path) => below(path, repository!.root)))] : [selects.scope ?? ''];
+  const within = selects.scope ? childOf(repository!.root, selects.scope) : '';
+  return repository!.files([], scopes).filter((path) => path.startsWith(within) && selects(path));
+}
 
 /**
  * The selected paths that may differ between HEAD, the index, the files and the given trees.
@@ -80,9 +85,7 @@ export function entries(git: Git, selects: Selection, more: { trees?: Tree[]; cl
   const changed = new Set([...touchedPaths(git), ...changes.index.keys()]);
   const trees = [...(more.trees ?? []), head];
   const unlisted = [...changed, ...trees.flatMap((tree) => [...tree.keys()])].filter((path) => !differing.has(path));
-  const tracked = new Set(
-    trackedIn(git, more.clean || unlisted.length > MAX_NAMED ? [selects.scope] : unlisted.map((path) => below(path, repository.root))),
-  );
+  const tracked = new Set(trackedIn(git, selects, more.clean ? undefined : unlisted));
   const inChangedFolder = (path: string): boolean =>
     changed.has(path) || (path !== repository.root && isInside(path, repository.root) && inChangedFolder(parentOf(path)));
   // A path that another commit adds may be an untracked file here.
@@ -93,6 +96,7 @@ export function entries(git: Git, selects: Selection, more: { trees?: Tree[]; cl
   const unchanged = [...unlisted, ...(more.clean ? tracked : [])]
     .filter((path) => !changed.has(path) && selects(path))
     .slice(0, MAX_UNCHANGED);
+  call.analysis.disturbed ||= unchanged.length === MAX_UNCHANGED;
 
   return [...new Set([...needed, ...unchanged])].map((path) => {
     const change = differing.get(path);
@@ -107,7 +111,7 @@ export function entries(git: Git, selects: Selection, more: { trees?: Tree[]; cl
 /** Whether each pathspec names something in the index. One that does not makes git refuse them all. */
 export function allIndexed(git: Git, specs: string[]): boolean {
   const { index } = git.changes;
-  const real = specs.length > 0 ? trackedIn(git, [pathspec(git, specs).scope]) : [];
+  const real = specs.length > 0 ? trackedIn(git, pathspec(git, specs)) : [];
   const indexed = [...real.filter((path) => !index.has(path)), ...[...index.keys()].filter((path) => index.get(path))];
   return specs.filter(isKnown).every((spec) => indexed.some(pathspec(git, [spec])));
 }
@@ -156,9 +160,10 @@ export function checkOut(git: Git, updates: Update[]): Loss[] {
     .filter((folder) => !isInside(git.cwd, folder) && !isInside(git.root!, folder))
     .toSorted()
     .toReversed()) {
-    const folder = disk.at(path)!;
+    const folder = disk.at(path);
+    if (folder?.type !== 'directory') continue;
     const left = disk.entries(folder);
-    if (folder.type === 'directory' && left.every(([, node]) => node.doubtful))
+    if (left.every(([, node]) => node.doubtful))
       disk.put(path, left.length > 0 || folder.alternatives ? { ...folder, doubtful: true } : null);
   }
   return git.lossesOf(replaced);

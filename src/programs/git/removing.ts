@@ -118,12 +118,13 @@ function removeFiles(git: Git, options: Options): Outcome {
 }
 
 const remove = subcommand('f|force r cached n|dry-run q|quiet ignore-unmatch', (git, options) => {
-  git.call.analysis.disturbed ||= !options.has('cached');
   if (options.has('n') || options.operands.length === 0) return undefined;
   const discards = options.has('f') && !options.has('cached');
   if (!options.has('cached')) for (const path of options.operands) git.touches(git.absolute(path));
   if (discards && !git.repository) return git.discard('git rm --force', () => []);
-  return discards || git.follows() ? removeFiles(git, options) : undefined;
+  const follows = discards || git.follows();
+  git.call.analysis.disturbed ||= !options.has('cached') && !(follows && options.operands.every(isKnown));
+  return follows ? removeFiles(git, options) : undefined;
 });
 
 const move = subcommand('f|force n|dry-run k', (git, options) => {
@@ -135,7 +136,16 @@ const move = subcommand('f|force n|dry-run k', (git, options) => {
   if (known && !options.has('k') && !allIndexed(git, specs)) return;
   forEachTransfer(call, options, (from, to) => {
     const [source, destination] = [call.files.locate(from, false).path, call.files.locate(to, false).path];
+    const replaced = known && options.has('f') ? entries(git, pathspec(git, [`:(literal)${destination}`])) : [];
     if (!((options.has('f') || !call.files.node(to, false)) && call.files.isFolder(parentOf(to)) && call.files.move(from, to))) return;
+    git.supersedes(
+      replaced.length > 0
+        ? setIndex(
+            git,
+            replaced.map((entry): Update => [entry, undefined]),
+          )
+        : [],
+    );
     const moved = (known ?? []).filter(({ path, index }) => index && isInside(path, source));
     if (known)
       setIndex(

@@ -21,6 +21,6 @@ export function restoreFiles(git: Git, selects: Selection, { index, source, over
   const updates = entries(git, selects, { trees: tree && [tree], hidden: true })
     .map((entry): Update => [entry, tree ? versionIn(tree, entry) : entry.index])
     .filter(([entry, version]) => version ?? (entry.index && !(overlay && commit)));
-  git.call.analysis.disturbed ||= source !== undefined && source !== 'HEAD';
+  git.call.analysis.disturbed ||= source !== undefined && commit === undefined;
   return [...checkOut(git, updates), ...(index ? setIndex(git, updates) : [])];
 }

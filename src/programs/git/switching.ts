@@ -56,13 +56,13 @@ function previousHead(git: Git): string {
 export function switchTo(git: Git, revision = 'HEAD', { create, resets, force, detach }: Switch): Outcome {
   const { analysis } = git.call;
   const start = revision === '-' || revision === '@{-1}' ? previousHead(git) : revision;
-  analysis.disturbed ||= start !== 'HEAD';
   const left = headOf(git);
   const wasDetached = left !== undefined && !left.startsWith('refs/');
   // An earlier switch in the same command may have detached HEAD.
   const mayAbandon = wasDetached || git.changes.previous !== undefined;
   const follows = git.follows(force || resets || mayAbandon || (!analysis.followsGit && bringsExisting(git, start)));
   const detail = `git ${git.name}${force ? ' --force' : ''}`;
+  analysis.disturbed ||= !follows && start !== 'HEAD';
   if (!follows) return force || resets ? git.discard(detail, () => []) : git.update({ previous: left });
 
   const branch = `refs/heads/${create ?? start}`;
@@ -72,6 +72,7 @@ export function switchTo(git: Git, revision = 'HEAD', { create, resets, force, d
   const remote = [...refs].find(([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`));
   const guessed = create === undefined && !refs.has(branch) && !detach ? remote?.[1] : undefined;
   const commit = guessed ?? commitOf(git, start);
+  analysis.disturbed ||= commit === undefined;
   const arrive = (): void => {
     if (create !== undefined && resets) git.discard(`git ${git.name} over the branch ${create}`, moveRef(git, branch, commit));
     else if (create !== undefined || guessed) setRef(git, branch, commit);

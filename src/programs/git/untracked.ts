@@ -58,8 +58,7 @@ export function ignoredAmong(git: Git, paths: string[]): Set<string> {
 export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolean): Entry[] {
   const { state, analysis } = git.call;
   const changed = withIgnored ? [] : changedRules(git);
-  const others = (option: string): string[] =>
-    git.repository!.paths(['ls-files', '-z', '--others', option, '--', `:(literal)${selects.scope || '.'}`]);
+  const others = (option: string): string[] => git.repository!.files(['--others', option], [selects.scope ?? '']);
   // An ignored folder may be huge, so only the work in it is listed. A folder among the plain files is a nested repository.
   const plain = others('--exclude-standard').filter((path) => !path.endsWith('/'));
   const rest = (withIgnored || changed.length > 0 ? others('--directory') : []).flatMap((path) =>
