@@ -73,9 +73,12 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
   // Whether rsync replaces a link that leads nowhere depends on what it copies.
   if (sources.length > 0 && !files.node(destination) && files.isLink(destination))
     return files.perhaps(() => files.remove(withoutFinalSlash(destination)) && mirror(call, options, sources, destination));
-  // rsync makes the last folder of the destination.
-  if (call.name === 'rsync' && sources.some(([name]) => name !== '') && !files.node(destination))
-    files.create(withoutFinalSlash(destination), { type: 'directory' });
+  // rsync makes the last folder of the destination, and may do so even with nothing to send.
+  const makeFolder = (): boolean => files.create(withoutFinalSlash(destination), { type: 'directory' });
+  if (call.name === 'rsync' && !files.node(destination, false)) {
+    if (sources.some(([name]) => name !== '')) makeFolder();
+    else if (sources.length === 0) files.perhaps(makeFolder);
+  }
   syncAll('', sources);
 }
 
