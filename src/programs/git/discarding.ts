@@ -89,7 +89,8 @@ const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-fr
   if (options.has('p')) return undefined;
   const moves = paths.length === 0 && revision !== 'HEAD';
   if (moves && options.has('keep')) return keepChanges(git, revision);
-  const target = moves && git.follows() ? commitOf(git, revision) : undefined;
+  // After a switch, the undone work lies in files that the first pass has not seen.
+  const target = moves && git.follows(git.changes.previous !== undefined) ? commitOf(git, revision) : undefined;
   if (target !== undefined) undoCommits(git, target);
   if (!options.has('soft')) unstage(git, specsOf(git, options, paths), moves ? 'HEAD' : revision);
   return undefined;

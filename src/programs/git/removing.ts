@@ -132,7 +132,8 @@ const move = subcommand('f|force n|dry-run k', (git, options) => {
   const specs = options.operands.slice(0, -1);
   options.operands.forEach((path, at) => (options.operands[at] = git.absolute(path)));
   if (options.has('n')) return;
-  const known = git.follows() && specs.every(isKnown) ? entries(git, pathspec(git, specs), { clean: true }) : undefined;
+  // Git refuses to move an untracked file, and what follows must not take that file to be gone.
+  const known = git.follows(true) && specs.every(isKnown) ? entries(git, pathspec(git, specs), { clean: true }) : undefined;
   if (known && !options.has('k') && !allIndexed(git, specs)) return;
   forEachTransfer(call, options, (from, to) => {
     const [source, destination] = [call.files.locate(from, false).path, call.files.locate(to, false).path];
