@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { inflateRawSync } from 'node:zlib';
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
@@ -9,6 +9,9 @@ export function snapshot(roots) {
   const found = Object.assign(new Map(), { linked: new Set() });
   const visit = (path) => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
+    // A program may copy a system folder that not even its owner can read or empty.
+    const needed = stats?.isDirectory() ? 0o700 : 0o400;
+    if (stats && (stats.mode & needed) !== needed) chmodSync(path, stats.mode | needed);
     if (stats?.isDirectory()) {
       found.set(path, null);
       for (const name of readdirSync(path)) visit(`${path}/${name}`);
