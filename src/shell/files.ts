@@ -83,7 +83,7 @@ export class Files extends FileChanges {
 
   copyNode(node: Node, to: string, how: Copying): boolean {
     const isFolder = node.type === 'directory';
-    const { node: old, path } = this.locate(to, !how.replaceLinks || isFolder);
+    const { node: old, path } = this.locate(to, isFolder || (!how.replaceLinks && node.type !== 'link'));
     if (old && path === node.origin && old.origin === path && old.content === node.content && old.children === node.children) return false;
     if (old && isFolder !== (old.type === 'directory')) return false;
     // GNU cp does not merge a folder into a link to one, though others do.
