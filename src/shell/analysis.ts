@@ -73,7 +73,7 @@ export class Analysis {
   variablesUncertain = false;
   /** Whether zsh would read the call differently: `surely` when it uses a form that only zsh gives meaning to. */
   zshDiffers?: 'maybe' | 'surely';
-  /** A git command was passed over. Most matter only if something is destroyed or moved. */
+  /** A git command was passed over. Most matter only if something is destroyed. */
   skippedGit?: 'may-matter' | 'matters';
   /** How many conditions enclose this point; inside one, `set -e` is off. */
   conditionDepth = 0;

@@ -91,6 +91,11 @@ export class Git {
       this.call.emit({ kind: 'edit', path: this.root, losses: () => staged.map((loss) => ({ ...loss, minor: true })) });
   }
 
+  /** Reports a discard by a step that usually loses nothing, if this time it does. */
+  loses(detail: string, losses: Loss[]): void {
+    if (losses.length > 0) this.discard(detail, () => losses);
+  }
+
   /** Reports a discard. `find` is called only in a real repository, and does the discarding. */
   discard(detail: string, find: () => Loss[], guessed = false): void {
     const { call } = this;

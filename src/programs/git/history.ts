@@ -38,10 +38,13 @@ export function refsOf(git: Git): Map<string, string> {
   return refs;
 }
 
+/** The commit that a revision names before the command. */
+const realCommit = (git: Git, revision: string): string | undefined =>
+  git.repository?.lines(['rev-parse', '--verify', '--quiet', `${revision}^{commit}`])[0];
+
 /** The commit that a revision names by now, if any. */
 export function commitOf(git: Git, revision: string): string | undefined {
   if (!isKnown(revision) || revision.startsWith('-')) return undefined;
-  const ask = (text: string): string | undefined => git.repository?.lines(['rev-parse', '--verify', '--quiet', `${text}^{commit}`])[0];
   const { changes } = git;
   const [, spelled = '', steps = ''] = /^(.*?)((?:[~^]\d*)*)$/s.exec(revision)!;
   const name = /^(?:HEAD|@)$/.test(spelled) ? (changes.head ?? (changes.refs.size > 0 ? headOf(git) : undefined) ?? 'HEAD') : spelled;
@@ -49,10 +52,10 @@ export function commitOf(git: Git, revision: string): string | undefined {
     .map((prefix) => prefix + name)
     .find((each) => changes.refs.has(each));
   let id = ref ? (changes.refs.get(ref) ?? undefined) : name;
-  if (id === undefined || !isNew(id)) return id && ask(id + steps);
+  if (id === undefined || !isNew(id)) return id && realCommit(git, id + steps);
   let back = [...steps.matchAll(/[~^](\d*)/g)].reduce((sum, [, count]) => sum + Number(count || 1), 0);
   for (; id !== undefined && isNew(id) && back > 0; id = changes.commits.get(id)!.parent) if (!changes.commits.get(id)!.amends) back--;
-  return id === undefined || isNew(id) ? id : ask(`${id}~${back}`);
+  return id === undefined || isNew(id) ? id : realCommit(git, `${id}~${back}`);
 }
 
 /** The commits that this command made on the way to some tips, newest first, and the real commits below them. */
@@ -134,7 +137,7 @@ export function treeOf(git: Git, commit: string | undefined): Tree {
   const { head, refs, commits } = git.changes;
   const id = commit !== 'HEAD' ? commit : head !== undefined || refs.size > 0 ? commitOf(git, commit) : undefined;
   if (id === undefined || isNew(id)) return commits.get(id ?? '')?.tree ?? new Map();
-  if (id === git.repository!.lines(['rev-parse', '--verify', '--quiet', 'HEAD^{commit}'])[0]) return new Map();
+  if (id === realCommit(git, 'HEAD')) return new Map();
   const records = git.repository!.ask(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=all', 'HEAD', id, '--']) ?? '';
   git.call.analysis.budget.spend('text', records.length >> 2);
   return new Map(

@@ -50,7 +50,7 @@ function recordCommit(git: Git, changed: Update[], amends: boolean): void {
   const paths = new Set(changed.map(([{ path }]) => path));
   const carried = entries(git, EVERYTHING).filter((entry) => !paths.has(entry.path) && !same(entry.head, versionIn(before, entry)));
   const lost = moveRef(git, head, addCommit(git, replaced, [...carried.map((entry): Update => [entry, entry.head]), ...changed]))();
-  return lost.length > 0 ? git.discard('git commit --amend', () => lost) : undefined;
+  return git.loses('git commit --amend', lost);
 }
 
 const commit = subcommand(

@@ -59,7 +59,7 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     );
     if (options.has('u', 'a')) doubtEmptyFolders(disk, git.root!);
     // Putting a tracked file back wipes out a folder that has taken its place, and a plain stash does not save that.
-    if (lost.length > 0) git.discard('git stash', () => lost);
+    git.loses('git stash', lost);
     return true;
   };
   const mayRefuse =
@@ -111,7 +111,7 @@ function applyStash(git: Git, name: string | undefined, drops: boolean, branch?:
     git.update({ conflicts: [...git.changes.conflicts, ...conflicts] });
     if (drops) git.supersedes(dropStashes(git, [stash], true).filter((loss) => loss.kind === 'staged'));
     const lost = git.lossesOf(drops ? skipped : []);
-    if (lost.length > 0) git.discard('git stash pop', () => lost);
+    git.loses('git stash pop', lost);
     return conflicts.length === 0 || undefined;
   });
 }

@@ -37,7 +37,7 @@ export function carryOver(git: Git, commit: string, arrive: () => void): Outcome
   const blocking = updates.map(([entry]) => entry).filter(blocks);
   const go = (): undefined => {
     const lost = checkOut(git, updates).filter((loss) => ignored.has(loss.path));
-    if (lost.length > 0) git.discard(`git ${git.name}`, () => lost);
+    git.loses(`git ${git.name}`, lost);
     setIndex(git, updates);
     return void arrive();
   };
@@ -80,7 +80,7 @@ export function switchTo(git: Git, revision = 'HEAD', { create, resets, force, d
     if (head === undefined) return;
     // Commits made on a detached HEAD are left behind.
     const abandoned = wasDetached ? moveRef(git, 'HEAD', commit)() : [];
-    if (abandoned.length > 0) git.discard(detail, () => abandoned);
+    git.loses(detail, abandoned);
     git.update({ head, previous: left });
   };
   if (force) git.discard(detail, () => restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }));
