@@ -106,6 +106,8 @@ const compressor = (suffix: string): ProgramTable[string] =>
       const needsForce = files.node(result, false) ?? node?.hardLinkTo ?? node?.type === 'link';
       if (files.isFolder(path) || (needsForce && !options.has('f'))) continue;
       if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
+      // Through a link it packs what the link leads to, if that is a file.
+      else if (node?.type === 'link') files.perhaps(() => files.copy(path, result, { replaceLinks: true }) && files.remove(path));
       else files.move(path, result);
     }
     return undefined;

@@ -88,7 +88,9 @@ const tee = program('a|append', (call, options) => {
 function dd(call: Call): void {
   const operand = (name: string): string | undefined => call.args.findLast((word) => word.startsWith(`${name}=`))?.slice(name.length + 1);
   const input = operand('if');
-  if (input !== undefined && call.files.isMissing(input) && !operand('of')?.startsWith('/dev/')) return;
+  const refused =
+    (input !== undefined && call.files.isMissing(input)) || call.args.some((word) => isKnown(word) && /^[^-=][^=]*$/.test(word));
+  if (refused && !operand('of')?.startsWith('/dev/')) return;
   const whole = call.args.every((word) => /^(?:if|of|bs|status)=/.test(word));
   const text = call.files.read(input ?? '-').through((read) => (whole ? read : HOLE.unknown));
   const output = operand('of') ?? call.args.find((word) => !isKnown(word[0] ?? ''));
@@ -148,7 +150,7 @@ export const FILE_TOOLS: ProgramTable = {
   touch: program('c|no-create d|date= r|reference= t=', ({ files }, options) =>
     forAll(
       options.operands,
-      (path) => options.has('c') || files.node(path) !== undefined || files.create(path, { type: 'file', content: Stream.EMPTY }),
+      (path) => files.node(path) !== undefined || (!options.has('c') && files.create(path, { type: 'file', content: Stream.EMPTY })),
     ),
   ),
   mkfifo: program('m|mode=', ({ files }, { operands }) => forAll(operands, (path) => files.create(path, { type: 'other' }))),

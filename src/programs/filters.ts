@@ -13,9 +13,12 @@ export function readAll(call: Call, paths: string[]): Stream {
   return (paths.length > 0 ? paths : ['-']).reduce((all, path) => all.followedBy(call.files.read(path)), Stream.EMPTY);
 }
 
-function deliver(call: Call, output: Stream, file: string | undefined): void {
-  if (file === undefined) call.print(output);
-  else call.files.write(file, output);
+function deliver(call: Call, output: Stream, file: string | undefined, inputs: string[] = []): void {
+  if (file === undefined) return call.print(output);
+  const { files } = call;
+  const write = (): void => files.write(file, output);
+  // A program that cannot read its input may give up before it opens its output.
+  return inputs.every((path) => path === '-' || files.node(path)?.type === 'file') ? write() : files.perhaps(write);
 }
 
 /**
@@ -28,7 +31,7 @@ function filter(description: string, change?: (lines: string[], options: Options
       if (!isKnown(text)) return selects && linesOf(text).length === 1 ? text : derivedHole(text);
       return textOf(options.operands.length < 2 || call.name === 'sort' ? change?.(linesOf(text), options) : undefined);
     });
-    deliver(call, output, options.value('output'));
+    deliver(call, output, options.value('output'), options.operands);
   });
 }
 
@@ -109,10 +112,11 @@ export const FILTERS: ProgramTable = {
     },
     true,
   ),
-  uniq: program('f= s= w=', (call, { operands: [input = '-', file], given }) => {
+  uniq: program('f= s= w=', (call, { operands: [input = '-', file, ...extra], given }) => {
+    if (extra.length > 0 && [input, file!, ...extra].every(isKnown)) return;
     const unique = (text: string): string =>
       given.size > 0 ? derivedHole(text) : textOf(linesOf(text).filter((line, at, all) => line !== all[at - 1]));
-    deliver(call, file === input ? Stream.UNKNOWN : call.files.read(input).through(unique), file);
+    deliver(call, file === input ? Stream.UNKNOWN : call.files.read(input).through(unique), file, [input]);
   }),
   tac: filter('', (lines) => lines.toReversed(), true),
   rev: filter('', (lines) => lines.map((line) => [...line].toReversed().join(''))),

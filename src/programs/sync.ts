@@ -4,7 +4,7 @@ import type { Call } from '../shell/call.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
 import type { Node } from '../world/disk.ts';
 import { remembered } from '../remembered.ts';
-import { childOf, withoutFinalSlash } from '../world/paths.ts';
+import { childOf, isInside, withoutFinalSlash } from '../world/paths.ts';
 import { Pattern } from '../world/pattern.ts';
 import { Stream } from '../world/stream.ts';
 import { lastName } from './transfer.ts';
@@ -75,11 +75,22 @@ function mirror(call: Call, options: Options, sources: [name: string, node: Node
     return files.perhaps(() => files.remove(withoutFinalSlash(destination)) && mirror(call, options, sources, destination));
   // rsync makes the last folder of the destination, and may do so even with nothing to send.
   const makeFolder = (): boolean => files.create(withoutFinalSlash(destination), { type: 'directory' });
-  if (call.name === 'rsync' && !files.node(destination, false)) {
+  const isNew = call.name === 'rsync' && !files.node(destination, false);
+  if (isNew) {
     if (sources.some(([name]) => name !== '')) makeFolder();
     else if (sources.length === 0) files.perhaps(makeFolder);
   }
   syncAll('', sources);
+  // A folder that is the only thing sent becomes the new destination itself.
+  const { path, node } = files.locate(childOf(destination, sources[0]?.[0] ?? ''));
+  if (
+    isNew &&
+    sources.length === 1 &&
+    sources[0]![0] !== '' &&
+    node?.type === 'directory' &&
+    state.disk.entries(node).every(([, entry]) => entry.doubtful)
+  )
+    state.disk.put(path, { ...node, doubtful: true });
 }
 
 /** We cannot list the source, so with --delete nothing in the destination is safe. */
@@ -122,6 +133,16 @@ function copyHere(call: Call, options: Options, sources: string[], destination: 
   mirror(call, options, known, destination);
 }
 
+/** Whether the transfer changes its own sources as it goes. What comes of that depends on timing. */
+function overlaps({ files }: Call, sources: string[], destination: string): boolean {
+  const to = files.locate(destination).path;
+  return sources.some((source) => {
+    const from = files.locate(source, false).path;
+    const lands = /(?:^|\/)\.?$/.test(source) ? to : childOf(to, lastName(source));
+    return isInside(lands, from) || isInside(from, lands);
+  });
+}
+
 function transfer(call: Call, options: Options, recursive: boolean): void {
   const { files } = call;
   const sources = options.operands.slice(0, -1);
@@ -130,7 +151,7 @@ function transfer(call: Call, options: Options, recursive: boolean): void {
   if (sources.length === 0 || options.has('n', 'list-only')) return call.printUnknown();
   const old = files.node(withoutFinalSlash(destination));
   const isFile = old?.type === 'file' && !old.doubtful && !isRemote(destination);
-  const copiesAll = options.hasOnly(...COPYING_ALL, ...DELETING);
+  const copiesAll = options.hasOnly(...COPYING_ALL, ...DELETING) && !overlaps(call, local, destination);
   if (isRemote(destination)) {
     for (const source of local) sendToNetwork(call.state, destination, files.secretIn(files.locate(source)));
     if (options.has(...DELETING)) call.emit({ kind: 'destroy-resource', detail: `every file at ${destination} that the source lacks` });

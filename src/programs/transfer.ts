@@ -13,6 +13,9 @@ const MAX_LONE_SOURCES = 8;
 export const lastName = (path: string): string => nameOf(withoutFinalSlash(path));
 
 export function makeFolder(call: Call, path: string, withParents: boolean): boolean {
+  // `mkdir -p a/../b` makes `a` on its way.
+  for (const { index } of withParents ? path.matchAll(/(?<=[^/.])\/+\.\.(?=\/|$)/g) : [])
+    if (!call.files.isFolder(path.slice(0, index))) call.files.create(path.slice(0, index), { type: 'directory' }, true);
   return (withParents && call.files.isFolder(path)) || call.files.create(path, { type: 'directory' }, withParents);
 }
 
@@ -84,8 +87,15 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
   const into = isFolder || needsFolder || (mayBeFolder && destination.endsWith('/'));
   // The folder is opened once, so it is still found after the way to it has been moved.
   const opened = isFolder && !doubtful ? path : destination;
-  const status = forAll(sources, (source) =>
-    transfer(call, options, act, source, into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination),
-  );
+  const seen = new Set<string>();
+  const status = forAll(sources, (source) => {
+    const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
+    const real = files.locate(source, false).path;
+    // cp may skip a source that it has met under another name, and rebuilds only a plain way to one.
+    const odd = seen.has(real) || (options.has('parents') && real !== withoutFinalSlash(state.absolute(source)).replaceAll('/./', '/'));
+    seen.add(real);
+    const run = (): boolean | void => transfer(call, options, act, source, to);
+    return odd ? (files.perhaps(run), false) : run();
+  });
   return lacksSource && !options.has('u', 'update', 'no-clobber', 'k') ? false : status;
 }

@@ -57,6 +57,8 @@ export class FileChanges extends FileView {
   /** Opens a file as a redirection does: unless it appends, the old text is gone before the command runs. */
   open(argument: string, append: boolean): OpenFile {
     if (HARMLESS_DEVICES.test(argument)) return { discards: true, close: () => {} };
+    // A name with a final slash can only be a folder's.
+    if (argument.endsWith('/')) return { mayFail: true, close: () => {} };
     const files: OpenFile[] = [];
     const opens = this.eachTarget(argument, { follow: true, removes: false }, (target) => {
       files.push(...this.openTarget(target, append));
@@ -83,7 +85,7 @@ export class FileChanges extends FileView {
 
   /** Makes a file, folder or link if nothing is there. */
   create(argument: string, node: Node, withParents = false): boolean {
-    if (argument === '' || isTooLong(this.state.absolute(argument))) return false;
+    if (argument === '' || isTooLong(this.state.absolute(argument)) || (argument.endsWith('/') && node.type !== 'directory')) return false;
     const target: Target = this.locate(argument, node.type === 'file');
     if (target.node || this.isThroughLink(argument) || HARMLESS_DEVICES.test(target.path)) return false;
     if (!target.path.startsWith('/'))

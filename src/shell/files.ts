@@ -71,8 +71,8 @@ export class Files extends FileChanges {
     if (node.type === 'directory' && !how.recursive) return false;
     if (this.secretIn(source) === HOLE.credential) this.read(from);
     const { path } = this.locate(to, !how.replaceLinks);
-    // A folder that is copied into itself is copied only in part.
-    const partial = isInside(path, source.path);
+    // A folder that is copied into itself is copied only in part, and hard links cannot cross file systems.
+    const partial = isInside(path, source.path) || how.hardLinks;
     const copied = {
       ...node,
       hardLinkTo: how.hardLinks ? source.path : undefined,
@@ -95,6 +95,7 @@ export class Files extends FileChanges {
         .map(([name, child]) => this.copyNode(child, childOf(path, name), how))
         .every(Boolean);
     if (old && how.keepExisting) return true;
+    if (isFolder && this.isLink(to)) return (this.perhaps(() => this.putOver(to, node, !how.replaceLinks)), false);
     return this.putOver(to, node, !how.replaceLinks && node.type !== 'link', isFolder || !to.endsWith('/'));
   }
 
@@ -105,8 +106,8 @@ export class Files extends FileChanges {
       if (HARMLESS_DEVICES.test(target.path) || this.writesDevice(target) || (old?.type === 'directory' && target.certainty)) return false;
       const content = node.type === 'file' ? this.state.disk.contentOf(node) : Stream.UNKNOWN;
       const rewrite = old && this.rewriteBy(node, old);
-      // GNU cp does not write through a link that leads nowhere.
-      const mayFail = target.unreachable || target.doubtful || (!old && this.isLink(argument));
+      // GNU cp does not write through a link that leads nowhere, and only root writes at the top.
+      const mayFail = target.unreachable || target.doubtful || (!old && this.isLink(argument)) || parentOf(target.path) === '/';
       const placed = mayFail
         ? { ...node, doubtful: true }
         : old && rewrite && node.origin === undefined

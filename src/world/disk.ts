@@ -133,7 +133,8 @@ export class Disk {
       const spelled = node?.origin !== undefined && !here.node!.children?.has(name) ? this.facts.stat(node.origin)?.name : undefined;
       if (spelled && spelled !== name) node = this.child(here.node!, (name = spelled));
       if (node?.type === 'link' && (followLast || pending.length > 0)) {
-        if (++links > LIMITS.links.max) return { path: childOf(here.path, name), unreachable: true, loops: true };
+        if (++links > LIMITS.links.max)
+          return { path: childOf(here.path, name), unreachable: true, doubtful: doubtful || node.doubtful, loops: true };
         doubtful ||= node.doubtful === true;
         const target = this.targetOf(node);
         if (target.startsWith('/')) trail.length = 1;

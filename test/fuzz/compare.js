@@ -8,15 +8,15 @@ const STATE = '/run/state';
 const UNKNOWN_RULES = /^(?:fs\/unknown-target|code\/|guard\/(?:limit|error))/;
 
 const isInside = (path, folder) => path === folder || path.startsWith(`${folder}/`);
-const inGit = (path) => path.includes('/.git/');
+export const inGit = (path) => path.includes('/.git/');
 
 function runUnderBash(command, { project, env }) {
   // timeout ends the program's children too. A file that feeds on itself would fill the memory first.
-  spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`], {
+  return spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`], {
     cwd: project,
     env,
     stdio: 'ignore',
-  });
+  }).status;
 }
 
 /** The work that the world held, and no file, ref or stash holds now. */
@@ -59,7 +59,7 @@ function policyLetsGo(line, effects, world, command) {
 /** Asks the guard, runs the program for real, and says how the two differ. */
 export function compare(guard, world, command) {
   const { verdict, findings, effects } = guard.check({ command, cwd: world.project });
-  runUnderBash(command, world);
+  const status = runUnderBash(command, world);
   const after = snapshot(ROOTS);
   const lost = lostWork(world, after);
   const changed = [...world.saved]
@@ -92,6 +92,7 @@ export function compare(guard, world, command) {
     ][0],
     harmful: harm.length > 0,
     unknownOnly,
+    run: { verdict, findings, flagged, effects, status, after },
     falseStop: verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
   };
 }

@@ -203,3 +203,6 @@ export const links = fc.array(
   weighted([10, changeFiles], [7, git], [2, statement(1)]).filter((text) => !/exit|set -e/.test(text)),
   { minLength: 10, maxLength: 10 },
 );
+
+/** A few steps, after which the guard's picture of the disk is put to the test. */
+export const steps = fc.array(weighted([10, changeFiles], [4, git], [3, statement(1)]), { minLength: 1, maxLength: 3 });

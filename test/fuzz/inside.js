@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { compare, compareUndo } from './compare.js';
-import { links, PRELUDE, program } from './grammar.js';
+import { links, PRELUDE, program, steps } from './grammar.js';
+import { probe } from './probes.js';
 import { setStage } from './stage.js';
 import { world as anyWorld } from './vocabulary.js';
 
@@ -9,7 +10,7 @@ const GOALS = { falseStops: 0.02, unknownOnly: 0.05 };
 /** Below this, the shares are mostly noise. */
 const ENOUGH_FOR_SHARES = 1000;
 
-const { seed, programs, seconds, chains, undo, 'shrink-stops': shrinkStops } = JSON.parse(process.argv[2]);
+const { seed, programs, seconds, chains, probes, undo, 'shrink-stops': shrinkStops } = JSON.parse(process.argv[2]);
 const deadline = Date.now() + seconds * 1000;
 const totals = { programs: 0, harmful: 0, misses: 0, falseStops: 0, unknownOnly: 0 };
 
@@ -54,11 +55,19 @@ function tryChains({ guard, world }, sampling) {
   });
 }
 
+function tryProbes({ guard, world }, sampling) {
+  return fc.sample(steps, sampling).flatMap((statements) => {
+    const { result, fault } = probe(guard, world, statements);
+    tally(result);
+    return fault ? [statements.map((alone) => statements.length > 1 && probe(guard, world, [alone]).fault).find(Boolean) ?? fault] : [];
+  });
+}
+
 for (let round = 0; totals.programs < programs && Date.now() < deadline; round++) {
   const sampling = { seed: (seed * 1_000_003 + round) % 2 ** 31, unbiased: true };
   const [spec] = fc.sample(anyWorld, { ...sampling, numRuns: 1 });
   const numRuns = Math.min(PROGRAMS_PER_WORLD, programs - totals.programs);
-  for (const fault of (chains ? tryChains : tryPrograms)(await setStage(spec), { ...sampling, numRuns })) {
+  for (const fault of (chains ? tryChains : probes ? tryProbes : tryPrograms)(await setStage(spec), { ...sampling, numRuns })) {
     totals.misses++;
     console.log(JSON.stringify({ ...fault, world: spec }));
   }
@@ -69,5 +78,6 @@ const summary = undo
   ? `${totals.harmful} lost work and were undone`
   : `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
 console.log(`seed ${seed}: ${totals.programs} programs, ${totals.misses} misses, ${summary}`);
-const nags = totals.programs >= ENOUGH_FOR_SHARES && Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
+const nags =
+  !probes && totals.programs >= ENOUGH_FOR_SHARES && Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
 process.exitCode = Number(totals.misses > 0 || nags || totals.harmful === 0);

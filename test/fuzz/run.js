@@ -9,6 +9,7 @@ const { values } = parseArgs({
     programs: { type: 'string' },
     seconds: { type: 'string' },
     chains: { type: 'boolean' },
+    probes: { type: 'boolean' },
     replay: { type: 'string' },
     undo: { type: 'boolean' },
     'shrink-stops': { type: 'boolean' },

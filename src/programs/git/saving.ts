@@ -66,8 +66,7 @@ const commit = subcommand(
       .filter((entry) => fromDisk || entry.index !== INTENDED)
       .map((entry): Update => (fromDisk && entry.index ? asOnDisk(entry) : [entry, entry.index]));
     const changed = staged.filter(([entry, version]) => !same(entry.head, version));
-    const mayBeEmpty = options.has('allow-empty', 'amend');
-    if (changed.length === 0 && !mayBeEmpty) return undefined;
+    if (changed.length === 0 && !options.has('allow-empty', 'amend')) return undefined;
 
     const record = (): true => {
       git.supersedes(setIndex(git, staged));
@@ -76,7 +75,7 @@ const commit = subcommand(
     };
     const mayRefuse =
       (!fromDisk && (git.changes.conflicts.length > 0 || known.some((entry) => entry.unsettled && entry.index !== INTENDED))) ||
-      (!mayBeEmpty && changed.every(([, version]) => version?.doubtful)) ||
+      (!options.has('allow-empty') && changed.every(([, version]) => version?.doubtful)) ||
       (!options.has('n') && checksCommits(git));
     return mayRefuse ? git.call.mayFail(record) : record();
   },
