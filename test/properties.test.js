@@ -5,12 +5,13 @@ import { answerHook } from '../src/hook.ts';
 import { startTreeSitter } from '../src/syntax/tree-sitter.ts';
 import { CORPUS, movedTo } from './support/corpus.js';
 import { fixedWorld } from './support/fixed-world.js';
+import { ownWorld } from './support/own-world.js';
 import { buildWorld } from './support/world.js';
 
 const { home, project, env } = buildWorld();
 await startTreeSitter();
 
-const guard = await createGuard({ env, world: fixedWorld(env) });
+const guard = await createGuard({ env, world: fixedWorld(env, ownWorld(env)) });
 const verdictOf = (command) => guard.check({ command, cwd: project }).verdict;
 
 const settings = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns, includeErrorInReport: true });

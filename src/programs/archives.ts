@@ -1,6 +1,6 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
-import { childOf, withoutFinalSlash } from '../world/paths.ts';
+import { ancestry, childOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import { makeFolder } from './transfer.ts';
 import { linesOf, readAll } from './filters.ts';
@@ -108,6 +108,9 @@ const compressor = (suffix: string): ProgramTable[string] =>
       if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
       // Through a link it packs what the link leads to, if that is a file.
       else if (node?.type === 'link') files.perhaps(() => files.copy(path, result, { replaceLinks: true }) && files.remove(path));
+      // It leaves a file that has a second name, which an earlier step may have given it.
+      else if (node?.origin && ancestry(node.origin).some((each) => call.state.disk.placements.has(each)))
+        files.perhaps(() => files.move(path, result));
       else files.move(path, result);
     }
     return undefined;

@@ -18,7 +18,9 @@ function deliver(call: Call, output: Stream, file: string | undefined, inputs: s
   const { files } = call;
   const write = (): void => files.write(file, output);
   // A program that cannot read its input may give up before it opens its output.
-  return inputs.every((path) => path === '-' || files.node(path)?.type === 'file') ? write() : files.perhaps(write);
+  return inputs.every((path) => path === '-' || (files.node(path)?.type === 'file' && !files.node(path)!.doubtful))
+    ? write()
+    : files.perhaps(write);
 }
 
 /**

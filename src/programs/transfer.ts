@@ -26,8 +26,8 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
   if (old && !options.has('symbolic') && files.areOneFile(source, to)) {
     // GNU mv may make the backup before it notices.
     if (backup !== undefined) files.perhaps(() => files.move(to, backup));
-    // install replaces a link with the file that it leads to.
-    else if (old.type === 'link') files.perhaps(() => act(source, to));
+    // Programs differ on whether a link is the file that it leads to.
+    else if (old.type === 'link' || files.isLink(source)) files.perhaps(() => act(source, to));
     return false;
   }
   if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) {
@@ -97,5 +97,5 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
     const run = (): boolean | void => transfer(call, options, act, source, to);
     return odd ? (files.perhaps(run), false) : run();
   });
-  return lacksSource && !options.has('u', 'update', 'no-clobber', 'k') ? false : status;
+  return lacksSource && !options.has('u', 'update', 'no-clobber', 'k') ? false : needsFolder && !isFolder ? undefined : status;
 }

@@ -35,7 +35,8 @@ function isNonEmpty(text: string, state: State): Status {
 function testFile(letter: string, path: string, state: State): Status {
   if (path === '') return false;
   if (path.includes(HOLE.unset)) state.analysis.variablesUncertain = true;
-  if (!isKnown(state.absolute(path)) || state.analysis.disturbed || state.machine) return undefined;
+  const { disturbed, checkedOut } = state.analysis;
+  if (!isKnown(state.absolute(path)) || disturbed || checkedOut.size > 0 || state.machine) return undefined;
   const { node, unreachable, doubtful } = state.disk.resolve(state.absolute(path), letter !== 'L' && letter !== 'h');
   if (doubtful || node?.doubtful) return undefined;
   if (!node || unreachable) return false;

@@ -64,6 +64,6 @@ function runScriptFile(call: Call, path: string, node: Node): Status | 'none' {
   const interpreter = /^\uFEFF?#!(.*\S)/
     .exec(line)?.[1]
     ?.trim()
-    .split(/[ \t]+/) ?? ['sh'];
+    .split(/[ \t]+/) ?? ['/bin/sh'];
   return call.exec([...interpreter, path, ...call.args]);
 }

@@ -88,13 +88,14 @@ export class Files extends FileChanges {
     if (old && isFolder !== (old.type === 'directory')) return false;
     // GNU cp does not merge a folder into a link to one, though others do.
     if (old && isFolder && this.node(to, false)?.type === 'link') return (this.perhaps(() => this.copyNode(node, path, how)), false);
-    if (old && isFolder && node.children) this.state.disk.freeze();
-    if (old && isFolder)
-      return this.state.disk
-        .entries(node)
-        .map(([name, child]) => this.copyNode(child, childOf(path, name), how))
-        .every(Boolean);
-    if (old && how.keepExisting) return true;
+    if (old && isFolder) {
+      if (node.children) this.state.disk.freeze();
+      for (const [name, child] of this.state.disk.entries(node)) this.copyNode(child, childOf(path, name), how);
+      // A file in its way may be read-only.
+      return false;
+    }
+    // Versions of cp differ on whether skipping a file is a failure.
+    if (old && how.keepExisting) return false;
     if (isFolder && this.isLink(to)) return (this.perhaps(() => this.putOver(to, node, !how.replaceLinks)), false);
     return this.putOver(to, node, !how.replaceLinks && node.type !== 'link', isFolder || !to.endsWith('/'));
   }

@@ -84,8 +84,10 @@ export function runBackground(body: Statement, state: State): State[] {
 }
 
 export function runPipeline(stages: Statement[], state: State): State[] {
-  const { input, output } = state;
+  const { input, output, status } = state;
   stages.forEach((stage, index) => {
+    // Every stage starts with the `$?` from before the pipeline.
+    state.status = status;
     if (index > 0) state.input = state.output ?? Stream.UNKNOWN;
     state.output = index === stages.length - 1 ? output : Stream.EMPTY;
     adopt(state, inParallel(stage, state));

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { createGuard } from '../../dist/index.js';
+import { ownWorld } from './own-world.js';
 import { ROOT } from './sandbox.js';
 import { buildWorld } from './world.js';
 
@@ -8,7 +9,7 @@ export const BIN = `${ROOT}/dist/lookfirst.cjs`;
 /** A world with a guard on it. Commands are only judged, never run. */
 export async function guarded(spec, options = {}) {
   const world = buildWorld(spec);
-  const guard = await createGuard({ env: world.env, ...options });
+  const guard = await createGuard({ env: world.env, world: ownWorld(world.env), ...options });
   const check = (action, more = {}) =>
     guard.check({ ...(typeof action === 'string' ? { command: action } : action), cwd: world.project, ...more });
   return { ...world, guard, check, ruleOf: (action, more) => check(action, more).findings[0]?.rule ?? 'allow' };

@@ -53,6 +53,22 @@ function keepChanges(git: Git, revision: string): Outcome {
   return target === undefined ? move() : git.call.mayFail(() => carryOver(git, target, () => (move(), unstage(git, []))));
 }
 
+/** `git reset --hard`, or else `--merge`, which keeps edits that are not staged and refuses if a file has both kinds. */
+function resetFiles(git: Git, revision: string, hard: boolean): void {
+  git.discard(`git reset --${hard ? 'hard' : 'merge'}`, () => {
+    const target = revision === 'HEAD' ? undefined : commitOf(git, revision);
+    const staged = hard ? [] : entries(git, EVERYTHING).filter(({ head, index }) => !same(head, index));
+    if (staged.some((entry) => entry.index && entry.file && !entry.unsettled && !same(entry.index, entry.file) && isCertain(entry)))
+      return [];
+    const chosen = new Set(
+      staged.filter(({ index, file }) => !file || same(index, file) || index?.doubtful || file.doubtful).map(({ path }) => path),
+    );
+    const stays = revision === 'HEAD' || (target === undefined && isKnown(revision) && !git.call.analysis.disturbed);
+    const files = restoreFiles(git, hard ? EVERYTHING : (path) => chosen.has(path), { index: true, source: revision });
+    return stays ? files : [...files, ...moveRef(git, headOf(git) ?? 'HEAD', target)()];
+  });
+}
+
 /** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */
 function revisionAndPaths(git: Git, { operands, dashes }: Options): { revision?: string; paths: string[] } {
   const [first] = operands;
@@ -70,22 +86,9 @@ function revisionAndPaths(git: Git, { operands, dashes }: Options): { revision?:
 
 const reset = subcommand('hard soft mixed merge keep p|patch q|quiet pathspec-from-file=', (git, options) => {
   const { revision = 'HEAD', paths } = revisionAndPaths(git, options);
-  const branch = (): string => headOf(git) ?? 'HEAD';
-  if (options.has('hard', 'merge')) {
-    return git.discard(`git reset --${options.has('hard') ? 'hard' : 'merge'}`, () => {
-      const target = revision === 'HEAD' ? undefined : commitOf(git, revision);
-      // --merge keeps edits that are not staged, and refuses if a file has both kinds.
-      const staged = options.has('hard') ? [] : entries(git, EVERYTHING).filter(({ head, index }) => !same(head, index));
-      if (staged.some((entry) => entry.index && entry.file && !entry.unsettled && !same(entry.index, entry.file) && isCertain(entry)))
-        return [];
-      const chosen = new Set(
-        staged.filter(({ index, file }) => same(index, file) || index?.doubtful || file?.doubtful).map(({ path }) => path),
-      );
-      const stays = revision === 'HEAD' || (target === undefined && isKnown(revision) && !git.call.analysis.disturbed);
-      const files = restoreFiles(git, options.has('hard') ? EVERYTHING : (path) => chosen.has(path), { index: true, source: revision });
-      return stays ? files : [...files, ...moveRef(git, branch(), target)()];
-    });
-  }
+  if (options.has('hard')) return resetFiles(git, revision, true);
+  // Like --keep, it may refuse over a file that was merely touched.
+  if (options.has('merge')) return git.call.mayFail(() => resetFiles(git, revision, false));
   if (options.has('p')) return undefined;
   const moves = paths.length === 0 && revision !== 'HEAD';
   if (moves && options.has('keep')) return keepChanges(git, revision);

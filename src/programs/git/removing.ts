@@ -7,7 +7,7 @@ import { forEachTransfer } from '../transfer.ts';
 import { NoAnswer, subcommand, type Git, type Subcommand } from './context.ts';
 import { allIndexed, checkOut, entries, fileOf, foldersAbove, isCertain, same, setIndex, type Entry, type Update } from './entries.ts';
 import { EVERYTHING, pathspec } from './pathspec.ts';
-import { changedRules, doubtEmptyFolders, ignoredAmong, ignoreRules } from './untracked.ts';
+import { changedRules, doubtLeftovers, ignoredAmong, ignoreRules } from './untracked.ts';
 
 /** Whether `git clean` with these options would take a path that is untracked or ignored. */
 function cleaner(git: Git, options: Options): (path: string, entry: string, ignored: boolean) => boolean {
@@ -31,7 +31,7 @@ function cleaner(git: Git, options: Options): (path: string, entry: string, igno
     const inFolder = facts.stat(entry)?.type === 'directory' && !isInside(git.cwd, entry) && !nowTracked.has(entry);
     return (
       (!inFolder || options.has('d') || options.operands.length > 0) &&
-      (options.values('f').length > 1 || !inside.some((each) => facts.repositoryAt(each)))
+      (options.values('f').length > 1 || !inside.some((each) => facts.stat(each)?.type === 'directory' && facts.repositoryAt(each)))
     );
   };
 }
@@ -64,13 +64,7 @@ function cleanFiles(git: Git, options: Options): Loss[] {
     git,
     [...new Set(paths)].map((path): Update => [{ path, file: state.disk.at(path) }, undefined]),
   );
-  // What holds no work was not looked into, and may be gone as well.
-  for (const { path, state: kind } of listed) {
-    const node = state.disk.at(path);
-    if (node?.origin === path && !changes.index.get(path) && takes(path, path, kind === 'ignored'))
-      state.disk.put(path, { ...node, doubtful: true });
-  }
-  doubtEmptyFolders(state.disk, repository!.root);
+  doubtLeftovers(git, (path, ignored) => takes(path, path, ignored));
   return losses;
 }
 
@@ -127,36 +121,39 @@ const remove = subcommand('f|force r cached n|dry-run q|quiet ignore-unmatch', (
   return follows ? removeFiles(git, options) : undefined;
 });
 
+function moveTracked(git: Git, from: string, to: string, force: boolean, known: Entry[] | undefined): void {
+  const { files } = git.call;
+  const [source, destination] = [files.locate(from, false).path, files.locate(to, false).path];
+  const replaced = known && force ? entries(git, pathspec(git, [`:(literal)${destination}`])) : [];
+  if (!((force || !files.node(to, false)) && files.isFolder(parentOf(to)) && files.move(from, to)) || !known) return;
+  git.supersedes(
+    setIndex(
+      git,
+      replaced.map((entry): Update => [entry, undefined]),
+    ),
+  );
+  const moved = known.filter(({ path, index }) => index && isInside(path, source));
+  setIndex(
+    git,
+    moved.flatMap((entry): Update[] => [
+      [entry, undefined],
+      [{ path: destination + entry.path.slice(source.length) }, entry.index],
+    ]),
+  );
+}
+
 const move = subcommand('f|force n|dry-run k', (git, options) => {
   const { call } = git;
   const specs = options.operands.slice(0, -1);
   options.operands.forEach((path, at) => (options.operands[at] = git.absolute(path)));
-  if (options.has('n')) return;
+  if (options.has('n')) return undefined;
   // Git refuses to move an untracked file, and what follows must not take that file to be gone.
   const known = git.follows(true) && specs.every(isKnown) ? entries(git, pathspec(git, specs), { clean: true }) : undefined;
-  if (known && !options.has('k') && !allIndexed(git, specs)) return;
-  forEachTransfer(call, options, (from, to) => {
-    const [source, destination] = [call.files.locate(from, false).path, call.files.locate(to, false).path];
-    const replaced = known && options.has('f') ? entries(git, pathspec(git, [`:(literal)${destination}`])) : [];
-    if (!((options.has('f') || !call.files.node(to, false)) && call.files.isFolder(parentOf(to)) && call.files.move(from, to))) return;
-    git.supersedes(
-      replaced.length > 0
-        ? setIndex(
-            git,
-            replaced.map((entry): Update => [entry, undefined]),
-          )
-        : [],
-    );
-    const moved = (known ?? []).filter(({ path, index }) => index && isInside(path, source));
-    if (known)
-      setIndex(
-        git,
-        moved.flatMap((entry): Update[] => [
-          [entry, undefined],
-          [{ path: destination + entry.path.slice(source.length) }, entry.index],
-        ]),
-      );
-  });
+  if (known && !options.has('k') && !allIndexed(git, specs)) return undefined;
+  const moveAll = (): void => void forEachTransfer(call, options, (from, to) => moveTracked(git, from, to, options.has('f'), known));
+  // It also refuses if any tracked file in a folder is missing or in conflict.
+  const mayRefuse = known?.some((entry) => entry.index && (entry.unsettled || fileOf(entry)?.doubtful || !fileOf(entry)));
+  return mayRefuse || git.changes.conflicts.length > 0 ? call.mayFail(moveAll) : moveAll();
 });
 
 export const REMOVING: Record<string, Subcommand> = { clean, rm: remove, mv: move };

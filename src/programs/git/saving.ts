@@ -1,4 +1,5 @@
 import { isKnown } from '../../holes.ts';
+import type { Status } from '../../shell/state.ts';
 import { childOf } from '../../world/paths.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
 import { allIndexed, entries, fileOf, INTENDED, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
@@ -61,17 +62,26 @@ const commit = subcommand(
     if (!git.follows() || options.has('dry-run', 'p', 'interactive') || !operands.every(isKnown)) return undefined;
     const fromDisk = operands.length > 0 || options.has('a');
     const known = entries(git, pathspec(git, operands));
-    if (!allIndexed(git, operands)) return undefined;
+    // A path that has left the index still counts if HEAD has it.
+    const inHead = (spec: string): boolean => known.some(({ path, head }) => head && pathspec(git, [spec])(path));
+    if (
+      !allIndexed(
+        git,
+        operands.filter((spec) => !inHead(spec)),
+      )
+    )
+      return undefined;
     const staged = known
       .filter((entry) => fromDisk || entry.index !== INTENDED)
       .map((entry): Update => (fromDisk && entry.index ? asOnDisk(entry) : [entry, entry.index]));
     const changed = staged.filter(([entry, version]) => !same(entry.head, version));
     if (changed.length === 0 && !options.has('allow-empty', 'amend')) return undefined;
 
-    const record = (): true => {
+    const record = (): Status => {
       git.supersedes(setIndex(git, staged));
       recordCommit(git, changed, options.has('amend'));
-      return true;
+      // Text that the command wrote may be what the file held anyway, and then there is nothing to commit.
+      return changed.length === 0 || changed.some(([, version]) => !version?.content && !version?.doubtful) || undefined;
     };
     const mayRefuse =
       (!fromDisk && (git.changes.conflicts.length > 0 || known.some((entry) => entry.unsettled && entry.index !== INTENDED))) ||

@@ -1,5 +1,6 @@
 import { isKnown } from '../../holes.ts';
 import type { Outcome } from '../../shell/call.ts';
+import type { Status } from '../../shell/state.ts';
 import type { Stash } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
 import { parseOptions } from '../options.ts';
@@ -8,7 +9,7 @@ import { allIndexed, checkOut, entries, fileOf, MAX_UNCHANGED, same, setIndex, t
 import { addCommit, assertAgreed, commitOf, headOf, isNew, release, treeOf } from './history.ts';
 import { incoming, mergeIn, type Incoming } from './merging.ts';
 import { pathspec } from './pathspec.ts';
-import { doubtEmptyFolders, untrackedFiles } from './untracked.ts';
+import { doubtLeftovers, untrackedFiles } from './untracked.ts';
 
 export function stashesOf(git: Git): readonly Stash[] {
   const real = (): Stash[] =>
@@ -33,7 +34,7 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
   // With nothing to save git makes no stash, so a later drop takes an older one.
   if (tracked.length + untracked.length === 0) return true;
 
-  const save = (): true => {
+  const save = (): Status => {
     const { disk } = git.call.state;
     const head = commitOf(git, 'HEAD');
     const commit = (parent: string | undefined, files: Entry[], version: typeof fileOf): string =>
@@ -57,10 +58,11 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     const lost = checkOut(git, [...taken.map((entry): Update => [entry, undefined]), ...restored]).filter(
       (loss) => !loss.git && !saved.has(loss.path),
     );
-    if (options.has('u', 'a')) doubtEmptyFolders(disk, git.root!);
+    if (options.has('u', 'a')) doubtLeftovers(git, (path, ignored) => selects(path) && (options.has('a') || !ignored));
     // Putting a tracked file back wipes out a folder that has taken its place, and a plain stash does not save that.
     git.loses('git stash', lost);
-    return true;
+    // With paths it may report a failure after it has made the stash.
+    return specs.length === 0 || undefined;
   };
   const mayRefuse =
     git.changes.conflicts.length > 0 || [...tracked, ...untracked].every(({ file, index }) => file?.doubtful || index?.doubtful);

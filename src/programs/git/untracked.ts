@@ -76,8 +76,7 @@ export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolea
     });
 }
 
-/** When git clears untracked files away, the empty folders that the command has made may go with them. */
-export function doubtEmptyFolders(disk: Disk, path: string): void {
+function doubtEmptyFolders(disk: Disk, path: string): void {
   for (const [name, child] of disk.at(path)?.children ?? []) {
     if (child?.type !== 'directory' || name === '.git') continue;
     const at = childOf(path, name);
@@ -85,4 +84,14 @@ export function doubtEmptyFolders(disk: Disk, path: string): void {
     const folder = disk.at(at)!;
     if (disk.entries(folder).every(([, node]) => node.doubtful)) disk.put(at, { ...folder, doubtful: true });
   }
+}
+
+/** When git clears untracked files away, what holds no work was not looked into. It may be gone as well, like any empty folder. */
+export function doubtLeftovers(git: Git, takes: (path: string, ignored: boolean) => boolean): void {
+  const { disk } = git.call.state;
+  for (const { path, state } of git.repository!.changesAt(git.root!, false) ?? []) {
+    const node = state === 'tracked' || git.changes.index.get(path) ? undefined : disk.at(path);
+    if (node?.origin === path && takes(path, state === 'ignored')) disk.put(path, { ...node, doubtful: true });
+  }
+  doubtEmptyFolders(disk, git.root!);
 }
