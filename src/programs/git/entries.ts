@@ -138,6 +138,7 @@ export function setIndex(git: Git, updates: Update[]): Loss[] {
 /** Puts versions on the disk, and gives the work that is lost with whatever was in their way. */
 export function checkOut(git: Git, updates: Update[]): Loss[] {
   const { disk } = git.call.state;
+  git.call.analysis.checkedOut.add(git.root!);
   const replaced: Node[] = [];
   const changed = updates.filter(([entry, version]) => !same(version ? entry.file : fileOf(entry), version));
   const [removed, written] = [changed.filter(([, version]) => !version), changed.filter(([, version]) => version)];

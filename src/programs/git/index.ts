@@ -17,7 +17,7 @@ import { SAVING } from './saving.ts';
 const GLOBAL_OPTIONS = 'C= c= git-dir= work-tree= namespace= config-env= exec-path=? no-pager bare';
 /** Settings and variables whose value git runs as a command. */
 const COMMAND_SETTINGS = /^(?:core\.(?:pager|editor|sshCommand|fsmonitor)|sequence\.editor|diff\.external|pager\..*)$/i;
-const CHANGES_FILES = /^(?:checkout|switch|restore|reset|clean|rm|mv|stash|pull|merge|rebase|revert|cherry-pick)$/;
+const CHANGES_FILES = /^(?:checkout|switch|restore|reset|clean|rm|stash|pull|merge|rebase|revert|cherry-pick)$/;
 const COMMAND_VARIABLES = ['GIT_EDITOR', 'GIT_SEQUENCE_EDITOR', 'GIT_SSH_COMMAND', 'GIT_PAGER', 'GIT_EXTERNAL_DIFF'];
 
 const revParse: Subcommand = (git, args) => {
@@ -127,11 +127,13 @@ export function runGit(call: Call): Outcome {
     config,
   });
   context.name = name;
-  if (CHANGES_FILES.test(name) && context.root !== undefined) call.analysis.checkedOut.add(context.root);
   try {
     return (run ? run(context, args) : runAlias(context, name, words.slice(0, words.length - options.operands.length), args)) ?? undefined;
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     return void call.emit({ kind: 'discard-git-work', certainty: 'unknown', detail: `git ${name} in ${context.root}, ${error.message}` });
+  } finally {
+    // What it did was not followed in full.
+    if (call.analysis.disturbed && CHANGES_FILES.test(name) && context.root !== undefined) call.analysis.checkedOut.add(context.root);
   }
 }

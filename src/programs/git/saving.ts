@@ -77,15 +77,16 @@ const commit = subcommand(
     const changed = staged.filter(([entry, version]) => !same(entry.head, version));
     if (changed.length === 0 && !options.has('allow-empty', 'amend')) return undefined;
 
+    const surelyChanged = changed.filter(([{ head }, version]) => !head?.doubtful && !version?.doubtful);
     const record = (): Status => {
       git.supersedes(setIndex(git, staged));
       recordCommit(git, changed, options.has('amend'));
       // Text that the command wrote may be what the file held anyway, and then there is nothing to commit.
-      return changed.length === 0 || changed.some(([, version]) => !version?.content && !version?.doubtful) || undefined;
+      return surelyChanged.length === 0 || surelyChanged.some(([, version]) => !version?.content) || undefined;
     };
     const mayRefuse =
       (!fromDisk && (git.changes.conflicts.length > 0 || known.some((entry) => entry.unsettled && entry.index !== INTENDED))) ||
-      (!options.has('allow-empty') && changed.every(([, version]) => version?.doubtful)) ||
+      (!options.has('allow-empty') && surelyChanged.length === 0) ||
       (!options.has('n') && checksCommits(git));
     return mayRefuse ? git.call.mayFail(record) : record();
   },
