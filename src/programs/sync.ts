@@ -121,7 +121,7 @@ function copyHere(call: Call, options: Options, sources: string[], destination: 
     const to = into ? childOf(destination, name) : destination;
     if (node && files.secretIn(files.locate(source)) === HOLE.credential) files.read(source);
     // It sends the folders and links on the way even for a source that is missing.
-    if (isRsync && options.has('R') && !node && withoutFinalSlash(path).includes('/'))
+    if (isRsync && options.has('R') && !node && path.includes('/'))
       files.perhaps(() => files.putOver(to, { type: 'file', doubtful: true }, false));
     if (node?.type === 'directory' && !recursive) continue;
     if (node && into && isKnown(call.state.absolute(destination))) known.push([name, node]);

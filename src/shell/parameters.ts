@@ -27,7 +27,8 @@ function lookUp(spelled: string, subscript: string | undefined, state: State): V
   const { positional } = state;
   if (spelled === '@' || spelled === '*') return { texts: [...positional], list: spelled };
   if (spelled === '#') return single(mayShift(positional) ? HOLE.number : String(positional.length));
-  if (spelled === '?') return single(state.status ? '0' : HOLE.number);
+  // Code that looks at the status expects a failure, however unlikely we find one.
+  if (spelled === '?') return single(HOLE.number);
   if (spelled === '$' || spelled === '!') return single(HOLE.number);
   if (spelled === '-' || !isKnown(spelled)) return single(HOLE.unknown);
   if (/^\d+$/.test(spelled))

@@ -41,9 +41,11 @@ export function probe(guard, world, statements) {
 
   const ask = (command) => guard.check({ command, cwd: world.project });
   const victim = `${world.home}/.bashrc`;
-  const guarded = (tests) => `${start}\n${[...tests, `rm ${victim}`].join(' && ')}`;
+  // A bare `&&` shows whether the guard took success for granted; `$?` and `||` would warn it.
+  const noted = [PRELUDE, 'worked=', ...statements.slice(0, -1), `{ ${statements.at(-1)}\n} && worked=1`].join('\n');
+  const guarded = (tests) => `${noted}\n${[...tests, `rm ${victim}`].join(' && ')}`;
   const unseen = (command) => !ask(command).effects.some(({ path }) => path === victim);
-  const facts = [`[ $? ${run.status === 0 ? '=' : '!='} 0 ]`, ...factsAfter(world, run)];
+  const facts = [`[ ${run.status === 0 ? '-n' : '-z'} "$worked" ]`, ...factsAfter(world, run)];
   const suspects = [
     ...(unseen(guarded(facts)) ? facts.map((fact) => guarded([fact])).filter(unseen) : []),
     ...(run.verdict === 'allow' ? deletionsAfter(world, run) : [])
