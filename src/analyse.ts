@@ -10,6 +10,7 @@ import { run } from './shell/run.ts';
 import { State } from './shell/state.ts';
 import { parseShell } from './syntax/parse.ts';
 import { Disk } from './world/disk.ts';
+import { withoutFinalSlash } from './world/paths.ts';
 import { Stream } from './world/stream.ts';
 
 /** A host may tidy `..` away before it opens a path, or leave it to the system, and may or may not expand `~`. */
@@ -55,7 +56,7 @@ export function analyse(request: Request, env: Environment, around: Surroundings
     const state = new State(
       analysis,
       request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts),
-      normalize(request.cwd).replace(/(?<=.)\/$/, ''),
+      withoutFinalSlash(normalize(request.cwd)),
       env,
     );
     state.machine = request.machine;

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { withoutFinalSlash } from './world/paths.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -20,7 +21,7 @@ export const userConfigPath = (folders: Folders): string => `${folders.config}/c
 
 export function foldersOf(env: Environment): Folders {
   // The XDG specification says to ignore a relative path.
-  const absolute = (path: string | undefined): string | undefined => (path?.startsWith('/') ? path.replace(/(?<=.)\/+$/, '') : undefined);
+  const absolute = (path: string | undefined): string | undefined => (path?.startsWith('/') ? withoutFinalSlash(path) : undefined);
   const home = absolute(env.HOME) ?? homedir();
   const configHome = absolute(env.XDG_CONFIG_HOME) ?? `${home}/.config`;
   return {

@@ -1,6 +1,6 @@
 import type { TrackedEffect } from '../effects.ts';
 import type { Call } from '../shell/call.ts';
-import { below, childOf, isInside } from '../world/paths.ts';
+import { below, childOf, isInside, withoutFinalSlash } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { parseOptions, type Options } from './options.ts';
 import type { ProgramTable } from './table.ts';
@@ -22,7 +22,7 @@ function mountsOf(options: Options): Mount[] {
   });
   return [...options.values('v').map((volume) => volume.split(':')), ...spelledOut]
     .filter(([source, inside, mode = '']) => source && inside?.startsWith('/') && !/\bro\b/.test(mode))
-    .map(([source, inside]) => ({ source: source!, inside: inside!.replace(/(?<=.)\/$/, '') }));
+    .map(([source, inside]) => ({ source: source!, inside: withoutFinalSlash(inside!) }));
 }
 
 /** Repeats on this machine what an effect inside a container does to a mount. */

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path/posix';
 import { derivedHole, HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
-import { childOf } from '../world/paths.ts';
+import { childOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { textOf } from './filters.ts';
 import { program, type ProgramTable } from './table.ts';
@@ -45,7 +45,7 @@ export const LISTINGS: ProgramTable = {
   ls,
   dirname: program('', (call, { operands }) =>
     printPaths(call, operands, (path) =>
-      isKnown(basename(path).replaceAll(HOLE.number, '')) ? dirname(path).replace(/(?<=.)\/+$/, '') : derivedHole(path),
+      isKnown(basename(path).replaceAll(HOLE.number, '')) ? withoutFinalSlash(dirname(path)) : derivedHole(path),
     ),
   ),
   basename: program('s|suffix= a|multiple', (call, options) => {

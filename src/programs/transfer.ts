@@ -91,8 +91,9 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
   const status = forAll(sources, (source) => {
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const real = files.locate(source, false).path;
-    // cp may skip a source that it has met under another name, and rebuilds only a plain way to one.
-    const odd = seen.has(real) || (options.has('parents') && real !== withoutFinalSlash(state.absolute(source)).replaceAll('/./', '/'));
+    const rebuildsWay = isFolder && real === withoutFinalSlash(state.absolute(source)).replaceAll('/./', '/');
+    // cp may skip a source that it has met under another name, and --parents is sure only of a plain way to one.
+    const odd = seen.has(real) || (options.has('parents') && !rebuildsWay);
     seen.add(real);
     const run = (): boolean | void => transfer(call, options, act, source, to);
     return odd ? (files.perhaps(run), false) : run();

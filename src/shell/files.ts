@@ -1,7 +1,7 @@
 import type { NewEffect } from '../effects.ts';
 import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
-import { childOf, isInside, nameOf, parentOf } from '../world/paths.ts';
+import { childOf, isInside, nameOf, parentOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { FileChanges, HARMLESS_DEVICES, rewriteWith } from './file-changes.ts';
 
@@ -78,7 +78,7 @@ export class Files extends FileChanges {
       hardLinkTo: how.hardLinks ? source.path : undefined,
       doubtful: node.doubtful || source.doubtful || partial || !present,
     };
-    return path !== source.path && this.copyNode(copied, present ? to : to.replace(/(?<=.)\/$/, ''), how) && !copied.doubtful;
+    return path !== source.path && this.copyNode(copied, present ? to : withoutFinalSlash(to), how) && !copied.doubtful;
   }
 
   copyNode(node: Node, to: string, how: Copying): boolean {

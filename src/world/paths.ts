@@ -8,7 +8,7 @@ export const isTooLong = (absolute: string): boolean => absolute.length > 8192;
 
 export const childOf = (folder: string, name: string): string => (folder.endsWith('/') ? folder + name : `${folder}/${name}`);
 
-export const withoutFinalSlash = (path: string): string => path.replace(/(?<=[^/])\/+$/, '');
+export const withoutFinalSlash = (path: string): string => path.replace(/(?<=[^/]|^\/)\/+$/, '');
 
 export const parentOf = (path: string): string => path.slice(0, path.lastIndexOf('/')) || '/';
 

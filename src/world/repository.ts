@@ -111,8 +111,7 @@ export class Repository {
   /** The changes at, below or around `path`; nothing if git cannot tell. */
   changesAt(path: string, withHidden = true): Change[] | undefined {
     const wanted = this.scopeFor(path);
-    const scope =
-      [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ?? (this.scopes.size < NARROW_QUERIES ? wanted : '');
+    const scope = [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ?? this.widened('changes', wanted);
     const changes = remembered(this.scopes, scope, () => {
       const listed = this.status(['--untracked-files=normal', '--ignored=matching'], scope);
       return listed && new Map(listed.map((change) => [change.path, change]));

@@ -120,6 +120,10 @@ export function allIndexed(git: Git, specs: string[]): boolean {
 export const isCertain = ({ path, index, file }: Entry): boolean =>
   !index?.doubtful && (!file || (file.origin === path && !file.doubtful && file.type !== 'directory'));
 
+/** Whether a conflict, or a file where a folder must go, may keep git from writing some entries. */
+export const isObstructed = (git: Git, written: Entry[]): boolean =>
+  git.changes.conflicts.length > 0 || written.some(({ path }) => git.call.files.blockedByFile(path));
+
 /** The version that git would take from the disk. A folder in a file's place is none. */
 export const fileOf = ({ file }: Entry): Node | undefined => (file?.type === 'directory' ? undefined : file);
 

@@ -2,7 +2,7 @@ import type { Outcome } from '../../shell/call.ts';
 import type { Node } from '../../world/disk.ts';
 import type { Tree } from '../../world/git-changes.ts';
 import { subcommand, type Git } from './context.ts';
-import { checkOut, entries, isCertain, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { checkOut, entries, isCertain, isObstructed, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
 import { addCommit, commitOf, headOf, mergeBase, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
 import { carryOver } from './switching.ts';
@@ -34,8 +34,10 @@ export function mergeIn(git: Git, changes: Incoming[], finish: (updates: Update[
   if (blocking.some(({ entry }) => isCertain(entry))) return undefined;
   const mayRefuse =
     blocking.length > 0 ||
-    git.changes.conflicts.length > 0 ||
-    changes.some(({ entry }) => git.call.files.blockedByFile(entry.path)) ||
+    isObstructed(
+      git,
+      changes.map(({ entry }) => entry),
+    ) ||
     entries(git, EVERYTHING).some((entry) => entry.unsettled);
   const merge = (): Outcome => {
     const onBothSides = changes.filter(

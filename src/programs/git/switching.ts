@@ -1,6 +1,6 @@
 import type { Outcome } from '../../shell/call.ts';
 import type { Git } from './context.ts';
-import { checkOut, entries, isCertain, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import { checkOut, entries, isCertain, isObstructed, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
 import { commitOf, headOf, moveRef, refsOf, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
 import { restoreFiles } from './restoring.ts';
@@ -34,7 +34,8 @@ export function carryOver(git: Git, commit: string, arrive: () => void): Outcome
   );
   const blocks = ({ path, head, index, file }: Entry): boolean =>
     !same(head, index) || (file !== undefined && !same(index, file) && !ignored.has(path));
-  const blocking = updates.map(([entry]) => entry).filter(blocks);
+  const written = updates.map(([entry]) => entry);
+  const blocking = written.filter(blocks);
   const go = (): undefined => {
     const lost = checkOut(git, updates).filter((loss) => ignored.has(loss.path));
     git.loses(`git ${git.name}`, lost);
@@ -42,9 +43,7 @@ export function carryOver(git: Git, commit: string, arrive: () => void): Outcome
     return void arrive();
   };
   if (blocking.some(isCertain)) return undefined;
-  return blocking.length > 0 || git.changes.conflicts.length > 0 || updates.some(([{ path }]) => git.call.files.blockedByFile(path))
-    ? git.call.mayFail(go)
-    : go();
+  return blocking.length > 0 || isObstructed(git, written) ? git.call.mayFail(go) : go();
 }
 
 /** The branch or commit that `-` stands for. */
