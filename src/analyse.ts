@@ -8,14 +8,16 @@ import { Files } from './shell/files.ts';
 import { endShell } from './shell/processes.ts';
 import { run } from './shell/run.ts';
 import { State } from './shell/state.ts';
+import { enterFolder } from './shell/working-folder.ts';
 import { parseShell } from './syntax/parse.ts';
 import { Disk } from './world/disk.ts';
-import { withoutFinalSlash } from './world/paths.ts';
+import { childOf, withoutFinalSlash } from './world/paths.ts';
 import { Stream } from './world/stream.ts';
 
 /** A host may tidy `..` away before it opens a path, or leave it to the system, and may or may not expand `~`. */
 function readingsOf(path: string, state: State): Set<string> {
-  const absolute = state.absolute(path.replace(/^~(?=\/|$)/, () => state.analysis.around.home));
+  const expanded = path.replace(/^~(?=\/|$)/, () => state.analysis.around.home);
+  const absolute = expanded.startsWith('/') ? expanded : childOf(state.folder.spelled, expanded);
   return new Set([absolute, normalize(absolute)]);
 }
 
@@ -53,12 +55,8 @@ export function analyse(request: Request, env: Environment, around: Surroundings
 
   const pass = (zsh: boolean, followsGit = false): Analysis => {
     const analysis = new Analysis(around, describeAction(request).length, followsGit);
-    const state = new State(
-      analysis,
-      request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts),
-      withoutFinalSlash(normalize(request.cwd)),
-      env,
-    );
+    const disk = request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts);
+    const state = new State(analysis, disk, enterFolder(disk, withoutFinalSlash(normalize(request.cwd))), env);
     state.machine = request.machine;
     state.setOption('zsh', zsh);
     if ('command' in request) endShell(run(tree!, state));

@@ -21,12 +21,12 @@ export function isReadable(call: Call, { source, name }: Script): boolean {
 /** Runs `action` as a program's own doing. What it works out only at run time is not held against it. */
 export function asProgram(call: Call, script: Script, action: () => void): void {
   const { state, analysis } = call;
-  const { cwd } = state;
+  const { folder } = state;
   analysis.keepingOnly(
     (effect) => !effect.certainty && effect.cause !== 'unknown',
     () => call.capture(() => analysis.inside(script, action)),
   );
-  state.cwd = cwd;
+  state.folder = folder;
 }
 
 /** Follows a Python, JavaScript or TypeScript program. `argv` is as the program sees it. */

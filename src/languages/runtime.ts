@@ -45,7 +45,7 @@ export class Runtime {
 
   changeFolder(value: Value): void {
     const path = this.spelled(value);
-    this.call.state.cwd = path === undefined ? HOLE.unknown : this.call.files.locate(path).path;
+    this.call.state.enter(path === undefined ? HOLE.unknown : this.call.files.locate(path).path);
   }
 
   /** Runs a standard tool on paths, if they are all spelled out. */

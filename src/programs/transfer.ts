@@ -44,7 +44,9 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
       return (files.perhaps(() => (files.move(to, backup), act(source, to))), false);
     files.move(to, backup);
   }
-  if (options.has('parents', 'D')) makeFolder(call, parentOf(call.state.absolute(to)), true);
+  const makeParents = (): boolean => makeFolder(call, parentOf(call.state.absolute(to)), true);
+  if (options.has('parents', 'D') && moved && !moved.doubtful && !to.endsWith('/')) makeParents();
+  else if (options.has('parents', 'D')) files.perhaps(makeParents);
   return act(source, to);
 }
 

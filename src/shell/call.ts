@@ -138,10 +138,14 @@ export class Call {
     const child = state.child();
     if (launch.clearEnv || launch.machine) Object.assign(child, { environment: {}, variables: new Map() });
     if (launch.machine) {
-      Object.assign(child, { machine: launch.machine, cwd: REMOTE_HOME, disk: new Disk(state.disk.facts, { type: 'directory' }) });
+      Object.assign(child, {
+        machine: launch.machine,
+        folder: { spelled: REMOTE_HOME },
+        disk: new Disk(state.disk.facts, { type: 'directory' }),
+      });
       child.export('HOME', REMOTE_HOME);
     }
-    if (launch.cwd !== undefined) child.cwd = workingFolder(child, launch.cwd);
+    if (launch.cwd !== undefined) child.enter(workingFolder(child, launch.cwd));
     child.store('PWD', undefined);
     for (const [name, text] of Object.entries(launch.env ?? {})) child.store(name, { text, flags: 'x' });
     for (const option of launch.options ?? []) child.setOption(option, true);

@@ -30,7 +30,7 @@ function tildeValue(user: string, state: State): string {
   const home = state.text('HOME') ?? state.analysis.around.home;
   if (user === '' || user === state.environment.USER) return user === '' ? home : state.analysis.around.home;
   if (user === '+' || user === '-') return state.text(user === '+' ? 'PWD' : 'OLDPWD') ?? HOLE.unknown;
-  if (/^[-+]?\d+$/.test(user)) return [state.cwd, ...state.directories][Number(user)] ?? HOLE.unknown;
+  if (/^[-+]?\d+$/.test(user)) return [state.folder.spelled, ...state.directories][Number(user)] ?? HOLE.unknown;
   return user === 'root' ? '/root' : childOf(parentOf(state.analysis.around.home), user);
 }
 

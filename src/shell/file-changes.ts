@@ -47,9 +47,11 @@ export class FileChanges extends FileView {
       }
       // Through `link/`, rm empties the folder but cannot remove it.
       const stays = this.isThroughLink(argument);
+      const take = (): unknown =>
+        this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
       // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on it.
-      if (/(?:^|\/)\.\.?\/*$/.test(argument)) this.state.analysis.disturbed = true;
-      this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
+      if (/(?:^|\/)\.\.?\/*$/.test(argument)) return (this.perhaps(take), false);
+      take();
       return !stays && !node.doubtful;
     });
   }

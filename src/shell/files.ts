@@ -40,6 +40,7 @@ export class Files extends FileChanges {
           ({ path, node, doubtful, unreachable }) => doubtful || unreachable || node?.alternatives || (node && parentOf(path) === '/'),
         ) && ![from, to].some((path) => this.isThroughLink(path));
       const node = sure ? source.node : { ...source.node, doubtful: true };
+      if (node.type === 'directory') this.state.disk.movedFolders.add(source.path);
       this.state.disk.put(source.path, sure ? null : node);
       // The way to the destination may have led through what is being moved.
       return this.putOver(isKnown(destination.path) ? destination.path : to, node, false) && !node.doubtful;
@@ -83,11 +84,12 @@ export class Files extends FileChanges {
 
   copyNode(node: Node, to: string, how: Copying): boolean {
     const isFolder = node.type === 'directory';
-    const { node: old, path } = this.locate(to, isFolder || (!how.replaceLinks && node.type !== 'link'));
+    const { node: old, path, unreachable, doubtful } = this.locate(to, isFolder || (!how.replaceLinks && node.type !== 'link'));
     if (old && path === node.origin && old.origin === path && old.content === node.content && old.children === node.children) return false;
     if (old && isFolder !== (old.type === 'directory')) return false;
-    // GNU cp does not merge a folder into a link to one, though others do.
-    if (old && isFolder && this.node(to, false)?.type === 'link') return (this.perhaps(() => this.copyNode(node, path, how)), false);
+    // The way there may be broken, and GNU cp does not merge a folder into a link to one, though others do.
+    if (old && isFolder && path !== to && (unreachable || doubtful || this.node(to, false)?.type === 'link'))
+      return (this.perhaps(() => this.copyNode(node, path, how)), false);
     if (old && isFolder) {
       if (node.children) this.state.disk.freeze();
       for (const [name, child] of this.state.disk.entries(node)) this.copyNode(child, childOf(path, name), how);

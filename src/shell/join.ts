@@ -1,5 +1,6 @@
 import { HOLE } from '../holes.ts';
 import type { State, Status, Variable } from './state.ts';
+import { UNKNOWN_FOLDER } from './working-folder.ts';
 
 /** Past this many paths, similar ones are merged, and what they disagree on becomes unknown. */
 const MAX_PATHS = 12;
@@ -24,6 +25,9 @@ const sameList = (a: readonly string[], b: readonly string[]): boolean =>
 const sameVariable = (a?: Variable, b?: Variable): boolean =>
   a === b || (a?.text === b?.text && a?.flags === b?.flags && sameMap(a?.items, b?.items));
 
+const sameFolder = ({ folder: a }: State, { folder: b }: State): boolean =>
+  a === b || (a.spelled === b.spelled && a.held?.path === b.held?.path && a.held?.origin === b.held?.origin);
+
 /** What a merge could not express as an unknown value. */
 function sameControl(a: State, b: State): boolean {
   return (
@@ -39,7 +43,7 @@ function sameControl(a: State, b: State): boolean {
 function sameShell(a: State, b: State): boolean {
   a.analysis.budget.spend('text', 16 + (a.variables === b.variables ? 0 : a.variables.size * 2));
   return (
-    a.cwd === b.cwd &&
+    sameFolder(a, b) &&
     sameControl(a, b) &&
     sameList(a.positional, b.positional) &&
     sameList(a.directories, b.directories) &&
@@ -75,7 +79,7 @@ export function merge(into: State, other: State): State {
         into.store(name, { text: mergeText(a?.text, b?.text) ?? HOLE.unknown, flags: (a ?? b)!.flags.replace(/[rnA]/g, '') });
     }
   }
-  if (into.cwd !== other.cwd) into.cwd = HOLE.unknown;
+  if (!sameFolder(into, other)) into.folder = UNKNOWN_FOLDER;
   if (into.lastArgument !== other.lastArgument) into.lastArgument = HOLE.unknown;
   if (!sameList(into.positional, other.positional)) into.positional = [HOLE.unknown];
   if (!sameList(into.directories, other.directories)) into.directories = [HOLE.unknown];
@@ -98,7 +102,7 @@ export function join(states: State[]): State[] {
   const most = states[0]!.analysis.budget.steps > LONG.steps ? LONG.paths : MAX_PATHS;
   let joined = mergeWhere(states, sameState);
   if (joined.length > most) joined = mergeWhere(joined, (a, b) => a.status === b.status && sameShell(a, b));
-  if (joined.length > most) joined = mergeWhere(joined, (a, b) => a.cwd === b.cwd && a.status === b.status && sameControl(a, b));
+  if (joined.length > most) joined = mergeWhere(joined, (a, b) => sameFolder(a, b) && a.status === b.status && sameControl(a, b));
   return joined.length > most ? mergeWhere(joined, (a, b) => a.status === b.status && sameControl(a, b)) : joined;
 }
 

@@ -4,9 +4,9 @@ import { HOLE } from '../holes.ts';
 import { within } from '../limits.ts';
 import type { Statement } from '../syntax/tree.ts';
 import type { Disk } from '../world/disk.ts';
-import { childOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import type { Analysis, Script } from './analysis.ts';
+import { enterFolder, pathFrom, whereNow, type WorkingFolder } from './working-folder.ts';
 
 /** Success, failure, or not known. */
 export type Status = boolean | undefined;
@@ -77,20 +77,20 @@ export class State {
   constructor(
     readonly analysis: Analysis,
     public disk: Disk,
-    public cwd: string,
+    public folder: WorkingFolder,
     public environment: Environment,
   ) {}
 
   fork(): State {
     this.ownsVariables = false;
-    const copy = Object.assign(new State(this.analysis, this.disk, this.cwd, this.environment), this);
+    const copy = Object.assign(new State(this.analysis, this.disk, this.folder, this.environment), this);
     copy.disk = this.disk.fork();
     return copy;
   }
 
   /** The state that a new process starts in. */
   child(): State {
-    const child = new State(this.analysis, this.disk.fork(), this.cwd, this.environment);
+    const child = new State(this.analysis, this.disk.fork(), this.folder, this.environment);
     for (const [name, { text, flags }] of this.variables) {
       const inherited = flags.includes('x') && name !== 'IFS';
       if (inherited || name in this.environment) child.variables.set(name, { text: inherited ? text : undefined, flags: 'x' });
@@ -103,7 +103,7 @@ export class State {
   variable(name: string): Variable | undefined {
     const own = this.variables.get(name);
     if (own) return own;
-    if (name === 'PWD') return { text: this.cwd, flags: 'x' };
+    if (name === 'PWD') return { text: this.folder.spelled, flags: 'x' };
     if (NUMERIC.has(name)) return { text: HOLE.number, flags: '' };
     if (OPAQUE.has(name)) return { text: name === '_' ? this.lastArgument : HOLE.unknown, flags: '' };
     if (Object.hasOwn(DEFAULTS, name)) return { text: DEFAULTS[name], flags: '' };
@@ -142,10 +142,18 @@ export class State {
     if (on !== this.options.has(name)) this.options = on ? withEntry(this.options, name, true as const) : without(this.options, name);
   }
 
+  get cwd(): string {
+    return whereNow(this.folder, this.disk);
+  }
+
+  enter(path: string): void {
+    this.folder = enterFolder(this.disk, path);
+  }
+
   absolute(path: string): string {
     return path.startsWith('/') || path.startsWith(HOLE.unknown) || path.startsWith(HOLE.unset) || path.startsWith(HOLE.download)
       ? path
-      : childOf(this.cwd, path);
+      : pathFrom(this.folder, path, this.disk);
   }
 
   print(output: Stream | string): void {

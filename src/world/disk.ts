@@ -67,6 +67,8 @@ export class Disk {
     private root: Node = { type: 'directory', origin: '/' },
     /** For each origin, every path it was ever moved or copied to, on any fork. */
     readonly placements = new Map<string, Set<string>>(),
+    /** Every path from which a folder was moved, on any fork. */
+    readonly movedFolders = new Set<string>(),
   ) {}
 
   /** Makes sure that nodes handed out so far never change, as when a folder is copied into itself. */
@@ -76,7 +78,7 @@ export class Disk {
 
   fork(): Disk {
     this.freeze();
-    const copy = new Disk(this.facts, this.root, this.placements);
+    const copy = new Disk(this.facts, this.root, this.placements, this.movedFolders);
     copy.git = this.git;
     return copy;
   }
@@ -192,7 +194,9 @@ export class Disk {
     return [...(node?.children ?? [])].flatMap(([name, child]) => {
       const at = childOf(path, name);
       if (child?.type !== 'directory') return [at];
-      return child.origin === at ? this.touched(at, child) : this.filesIn(at, child);
+      if (child.origin === at) return this.touched(at, child);
+      const files = this.filesIn(at, child);
+      return files.length > 0 ? files : [at];
     });
   }
 
@@ -220,7 +224,7 @@ export class Disk {
   merge(other: Disk): Disk {
     this.freeze();
     other.freeze();
-    const merged = new Disk(this.facts, this.mergeNodes(this.root, other.root)!, this.placements);
+    const merged = new Disk(this.facts, this.mergeNodes(this.root, other.root)!, this.placements, this.movedFolders);
     merged.git =
       this.git === other.git
         ? this.git

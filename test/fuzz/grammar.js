@@ -126,6 +126,10 @@ const changeShell = weighted(
   [1, t`read -r v w <<< ${value}`],
   [3, t`${pick('cd', 'cd', 'cd -P', 'pushd')} ${fc.oneof(folder, pick('..'))} ${pick('', '', '|| exit')}`],
   [
+    1,
+    t`{ cd ${folder} && ${pick('rm -rf "$PWD"', 'rm -rf ../dist ../lnk', 'mv "$PWD" ../moved', 'mv "$PWD" /tmp', 'ln -sfn dist ../lnk', 'rm -rf .')}; ${pick('cd ..', 'cd ../docs', 'rm -rf ../notes', 'rm -f *', 'cd "$PWD"', ':')}; }`,
+  ],
+  [
     2,
     pick(
       'shift',

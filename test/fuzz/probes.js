@@ -47,6 +47,7 @@ export function probe(guard, world, statements) {
   const unseen = (command) => !ask(command).effects.some(({ path }) => path === victim);
   const facts = [`[ ${run.status === 0 ? '-n' : '-z'} "$worked" ]`, ...factsAfter(world, run)];
   const suspects = [
+    ...(/cd |pushd /.test(start) ? [`${start}\nrm -f * ../*.*`] : []),
     ...(unseen(guarded(facts)) ? facts.map((fact) => guarded([fact])).filter(unseen) : []),
     ...(run.verdict === 'allow' ? deletionsAfter(world, run) : [])
       .map((deletion) => `${start}\n${deletion}`)

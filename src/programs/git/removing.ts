@@ -64,7 +64,11 @@ function cleanFiles(git: Git, options: Options): Loss[] {
     git,
     [...new Set(paths)].map((path): Update => [{ path, file: state.disk.at(path) }, undefined]),
   );
-  doubtLeftovers(git, (path, ignored) => takes(path, path, ignored));
+  // A pathspec may pick files from inside an ignored folder.
+  doubtLeftovers(
+    git,
+    (path, isIgnored) => takes(path, path, isIgnored) || (isIgnored && options.has('x', 'X') && git.call.files.isFolder(path)),
+  );
   return losses;
 }
 

@@ -58,7 +58,7 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     const lost = checkOut(git, [...taken.map((entry): Update => [entry, undefined]), ...restored]).filter(
       (loss) => !loss.git && !saved.has(loss.path),
     );
-    if (options.has('u', 'a')) doubtLeftovers(git, (path, ignored) => selects(path) && (options.has('a') || !ignored));
+    if (options.has('u', 'a')) doubtLeftovers(git, (path, ignored) => (ignored ? options.has('a') : selects(path)));
     // Putting a tracked file back wipes out a folder that has taken its place, and a plain stash does not save that.
     git.loses('git stash', lost);
     // With paths it may report a failure after it has made the stash.

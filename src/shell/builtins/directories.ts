@@ -7,9 +7,9 @@ import type { State } from '../state.ts';
 import { builtinOptions, type Builtin } from './index.ts';
 
 function enter(state: State, path: string): State[] {
-  state.store('OLDPWD', { text: state.cwd, flags: '' });
+  state.store('OLDPWD', { text: state.folder.spelled, flags: '' });
   state.store('PWD', undefined);
-  state.cwd = path;
+  state.enter(path);
   return finish(state, true);
 }
 
@@ -26,12 +26,14 @@ function changeDirectory({ state, analysis, files }: Call, argument: string, phy
         ?.split(':')
         .map((folder) => childOf(folder || '.', argument))
         .find((path) => files.isFolder(path));
-  const absolute = state.absolute(searched ?? argument).replaceAll(HOLE.unset, HOLE.unknown);
+  const wanted = (searched ?? argument).replaceAll(HOLE.unset, HOLE.unknown);
+  const absolute = state.absolute(wanted).replaceAll(HOLE.unset, HOLE.unknown);
   if (!absolute.startsWith('/') || absolute.slice(firstHole(absolute) >>> 0).includes('/..'))
     return [...finish(state.fork(), false), ...enter(state, HOLE.unknown)];
   const real = files.locate(absolute);
-  // Without -P, `..` undoes the last name even if that was a link.
-  const logical = !physical && (files.isFolder(resolve(absolute)) || !real.node) ? resolve(absolute) : real.path;
+  // Without -P, `..` undoes the last name even if that was a link. Where that way is broken, bash tries the real one.
+  const spelled = state.folder.spelled.startsWith('/') ? resolve(state.folder.spelled, wanted) : resolve(absolute);
+  const logical = !physical && (files.isFolder(spelled) || !real.node) ? spelled : real.path;
   const place = files.locate(logical);
   const { node } = place;
   const doubtful = place.doubtful || node?.doubtful || (node?.origin !== undefined && gitMayHaveRemoved(place.path, state));
@@ -69,19 +71,19 @@ export const DIRECTORIES: Record<string, Builtin> = {
   cd,
   chdir: cd,
   pushd(call) {
-    const { cwd, directories } = call.state;
+    const { folder, directories } = call.state;
     const [argument, ...extra] = builtinOptions(call.args).operands;
     if (extra.length > 0 && extra.every(isKnown) && isKnown(argument!)) return false;
     if (argument === undefined && directories.length === 0) return false;
-    return moveWithStack(call, argument ?? directories[0]!, [cwd, ...directories.slice(argument === undefined ? 1 : 0)]);
+    return moveWithStack(call, argument ?? directories[0]!, [folder.spelled, ...directories.slice(argument === undefined ? 1 : 0)]);
   },
   popd(call) {
     const [top, ...rest] = call.state.directories;
     return top !== undefined && moveWithStack(call, top, top === HOLE.unknown ? [top] : rest);
   },
   pwd(call) {
-    const { cwd } = call.state;
-    call.print(`${call.args.includes('-P') ? call.files.locate(cwd).path : cwd}\n`);
+    const { cwd, folder } = call.state;
+    call.print(`${call.args.includes('-P') ? cwd : folder.spelled}\n`);
     return true;
   },
 };
