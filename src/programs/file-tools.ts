@@ -29,11 +29,12 @@ const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (c
       if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
       const { path } = files.locate(to, false);
       if (options.has('s')) {
-        const { path: real } = files.locate(from, false);
         // Only some versions of ln refuse to replace a file with a link to itself.
         const target = options.has('r') ? relative(parentOf(path), files.locate(from).path) : from;
         const replace = (): boolean => files.putOver(to, { type: 'link', target }, false);
-        return old && real === path ? (files.perhaps(replace), false) : replace();
+        return old && [false, true].some((follow) => files.locate(from, follow).path === path)
+          ? (files.perhaps(replace), false)
+          : replace();
       }
       const source = files.locate(from, false);
       if (source.node?.type === 'directory' || source.path === path || files.isMissing(from)) return false;

@@ -63,7 +63,7 @@ export class Analysis {
   readonly discovered = new Set<string>();
   /** Work trees that the call itself adds to the project. */
   readonly newWorktrees: string[] = [];
-  /** Work trees in which git has added and removed files. We follow where the work went, but not every file and folder. */
+  /** Work trees in which git has added and removed files, and so perhaps folders. */
   readonly checkedOut = new Set<string>();
   readonly activeFunctions: { key: string; parallelDepth: number; forks: number }[] = [];
   location: Location;

@@ -35,13 +35,14 @@ function isNonEmpty(text: string, state: State): Status {
 function testFile(letter: string, path: string, state: State): Status {
   if (path === '') return false;
   if (path.includes(HOLE.unset)) state.analysis.variablesUncertain = true;
-  const { disturbed, checkedOut } = state.analysis;
-  if (!isKnown(state.absolute(path)) || disturbed || checkedOut.size > 0 || state.machine) return undefined;
-  const { node, unreachable, doubtful } = state.disk.resolve(state.absolute(path), letter !== 'L' && letter !== 'h');
+  if (!isKnown(state.absolute(path)) || state.analysis.disturbed || state.machine) return undefined;
+  const place = state.disk.resolve(state.absolute(path), letter !== 'L' && letter !== 'h');
+  const { node, unreachable, doubtful } = place;
   if (doubtful || node?.doubtful) return undefined;
   if (!node || unreachable) return false;
   const type = { f: 'file', d: 'directory', L: 'link', h: 'link' }[letter];
-  return type ? node.type === type : letter === 'e' || letter === 'a' || undefined;
+  const holds = type ? node.type === type : letter === 'e' || letter === 'a' || undefined;
+  return holds && state.gitMayHaveRemoved(place) ? undefined : holds;
 }
 
 function unary(operator: string, text: string, state: State): Status {

@@ -129,9 +129,9 @@ function splitFields(pieces: Piece[], state: State): Field[] {
 function matchFiles(field: Field, state: State): string[] {
   const { analysis, options } = state;
   if (!field.globs || options.has('noglob') || new Pattern(field.pattern, analysis.budget).isLiteral) return [field.text];
-  const absolute = state.absolute(field.text);
+  const known = isKnown(field.text) && (field.text.startsWith('/') || isKnown(state.cwd));
   // The pattern is matched later, once a program says what it does with the path.
-  if (!isKnown(absolute) || state.machine) return [field.text.replace(/\*+|\?|\[[^\]/]+\]/g, HOLE.wildcard)];
+  if (!known || state.machine) return [field.text.replace(/\*+|\?|\[[^\]/]+\]/g, HOLE.wildcard)];
   const zsh = options.has('zsh');
   const qualifier = ZSH_QUALIFIER.exec(field.pattern)?.[1];
   if (qualifier) analysis.zshDiffers = 'surely';

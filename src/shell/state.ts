@@ -3,7 +3,8 @@ import type { Environment } from '../folders.ts';
 import { HOLE } from '../holes.ts';
 import { within } from '../limits.ts';
 import type { Statement } from '../syntax/tree.ts';
-import type { Disk } from '../world/disk.ts';
+import type { Disk, Place } from '../world/disk.ts';
+import { isInside } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import type { Analysis, Script } from './analysis.ts';
 import { enterFolder, pathFrom, whereNow, type WorkingFolder } from './working-folder.ts';
@@ -148,6 +149,12 @@ export class State {
 
   enter(path: string): void {
     this.folder = enterFolder(this.disk, path);
+  }
+
+  /** Git removes a folder with its last tracked file, but not one that it runs in. */
+  gitMayHaveRemoved({ path, node }: Place): boolean {
+    if (node?.type !== 'directory' || node.origin === undefined || isInside(this.cwd, path)) return false;
+    return [...this.analysis.checkedOut].some((root) => path !== root && isInside(path, root));
   }
 
   absolute(path: string): string {

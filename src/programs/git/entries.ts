@@ -158,7 +158,8 @@ export function checkOut(git: Git, updates: Update[]): Loss[] {
   for (const [{ path }, version] of written) {
     const old = disk.at(path);
     if (old) replaced.push(old);
-    disk.place(path, version!);
+    // Git cannot make an empty link, so one that was only meant to be added goes.
+    disk.place(path, version === INTENDED && old?.type === 'link' ? { ...version, doubtful: true } : version!);
   }
   // Git removes a folder with its last file, unless it runs there.
   for (const path of [...foldersAbove(pathsOf(removed))]

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path/posix';
 import { firstHole, HOLE, isKnown } from '../../holes.ts';
-import { childOf, isInside } from '../../world/paths.ts';
+import { childOf } from '../../world/paths.ts';
 import type { Call } from '../call.ts';
 import { finish } from '../run.ts';
 import type { State } from '../state.ts';
@@ -13,9 +13,6 @@ function enter(state: State, path: string): State[] {
   return finish(state, true);
 }
 
-const gitMayHaveRemoved = (path: string, { analysis, cwd }: State): boolean =>
-  !isInside(cwd, path) && [...analysis.checkedOut].some((root) => path !== root && isInside(path, root));
-
 /** The paths on which `cd` succeeds or fails. A failed `cd` leaves the next command in the old folder. */
 function changeDirectory({ state, analysis, files }: Call, argument: string, physical: boolean): State[] {
   if (argument === '') return finish(state, true);
@@ -27,16 +24,18 @@ function changeDirectory({ state, analysis, files }: Call, argument: string, phy
         .map((folder) => childOf(folder || '.', argument))
         .find((path) => files.isFolder(path));
   const wanted = (searched ?? argument).replaceAll(HOLE.unset, HOLE.unknown);
-  const absolute = state.absolute(wanted).replaceAll(HOLE.unset, HOLE.unknown);
+  // Bash goes by the name in `$PWD` while that names a folder, even one that was removed and made again.
+  const { spelled } = state.folder;
+  const byName = !wanted.startsWith('/') && isKnown(wanted[0]!) && !physical && files.isFolder(spelled);
+  const absolute = (byName ? childOf(spelled, wanted) : state.absolute(wanted)).replaceAll(HOLE.unset, HOLE.unknown);
   if (!absolute.startsWith('/') || absolute.slice(firstHole(absolute) >>> 0).includes('/..'))
     return [...finish(state.fork(), false), ...enter(state, HOLE.unknown)];
   const real = files.locate(absolute);
-  // Without -P, `..` undoes the last name even if that was a link. Where that way is broken, bash tries the real one.
-  const spelled = state.folder.spelled.startsWith('/') ? resolve(state.folder.spelled, wanted) : resolve(absolute);
-  const logical = !physical && (files.isFolder(spelled) || !real.node) ? spelled : real.path;
+  // Without -P, `..` undoes the last name even if that was a link.
+  const logical = !physical && (files.isFolder(resolve(absolute)) || !real.node) ? resolve(absolute) : real.path;
   const place = files.locate(logical);
   const { node } = place;
-  const doubtful = place.doubtful || node?.doubtful || (node?.origin !== undefined && gitMayHaveRemoved(place.path, state));
+  const doubtful = place.doubtful || node?.doubtful || state.gitMayHaveRemoved(place);
   if (node?.type === 'directory' && !doubtful && !real.unreachable) return enter(state, logical);
   if (isKnown(absolute) && !doubtful && ((node && !real.unreachable) || !(analysis.disturbed || state.machine)))
     return finish(state, false);
