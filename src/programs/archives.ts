@@ -68,6 +68,11 @@ function unpack(
 const TAR_OPTIONS = `c|create x|extract|get r|u|append|update t|list f|file= C|directory= T|files-from= X|exclude-from= exclude= remove-files k|keep-old-files|skip-old-files
   h|dereference O|to-stdout strip-components= to-command= I|use-compress-program= checkpoint checkpoint-action= delete transform= owner= group= mode= mtime= b=`;
 
+/** Options that hold no file back. Following links is not one: it may lead tar round in a loop until it dies. */
+const PACKING_ALL =
+  `c f C T I z j J a v p P b gzip bzip2 xz zstd auto-compress verbose preserve-permissions owner group mode mtime numeric-owner sort format
+  remove-files`.split(/\s+/);
+
 function tar(call: Call): void {
   const [first = '', ...rest] = call.args;
   // In the old style, `tar xfC a.tar dir`, the letters come first and their values follow in order.
@@ -80,8 +85,7 @@ function tar(call: Call): void {
   for (const text of [...options.values('to-command'), ...options.values('I'), ...actions]) call.shell(text, { input: Stream.UNKNOWN });
   if (options.has('c', 'r')) {
     const members = [...options.operands, ...options.values('T').flatMap((list) => linesOf(call.files.read(list).text))];
-    // Following links may lead tar round in a loop, and it dies halfway.
-    const whole = !options.has('h', 'exclude', 'X', 'no-recursion', 'exclude-vcs-ignores') && options.values('C').length < 2;
+    const whole = options.hasOnly(...PACKING_ALL) && options.values('C').length < 2;
     pack(call, archive, members, { whole, updates: options.has('r'), base });
     if (options.has('remove-files')) for (const member of members) call.files.remove(inFolder(base, member), { recursive: true });
   } else if (options.has('x') && !options.has('O', 'to-command')) {
@@ -126,7 +130,9 @@ export const ARCHIVES: ProgramTable = {
     const [name, ...members] = options.operands;
     if (name === undefined) return;
     const archive = name === '-' || /\.\w+$/.test(name) ? name : `${name}.zip`;
-    const whole = !options.has('x', 'i') && (options.has('r') || !members.some((path) => call.files.isFolder(path)));
+    const whole =
+      options.hasOnly(...'rmqvyXTP0123456789', 'quiet', 'symlinks') &&
+      (options.has('r') || !members.some((path) => call.files.isFolder(path)));
     pack(call, archive, members, { whole, updates: call.files.node(archive) !== undefined });
     if (options.has('m')) for (const member of members) call.files.remove(member, { recursive: options.has('r') });
   }),

@@ -9,6 +9,10 @@ import { forAll } from './table.ts';
 type Act = (from: string, to: string) => boolean | void;
 
 const MAX_LONE_SOURCES = 8;
+/** Options that we follow, or that hold no file back. Any other may make the program skip files or refuse to run. */
+const UNDERSTOOD =
+  `t T S b backup f i u update v n r a L P p H c D m o g s l k X parents preserve no-preserve remove-destination reflink sparse
+  strip-trailing-slashes`.split(/\s+/);
 
 export const lastName = (path: string): string => nameOf(withoutFinalSlash(path));
 
@@ -38,6 +42,8 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
   // Whether it replaces a file depends on their dates, or on an answer.
   if (old && (options.has('u', 'update') || (options.has('i') && !options.has('f')))) return (files.perhaps(() => act(source, to)), false);
   const moved = files.node(source, false);
+  // A merge into a folder leaves backups that we do not follow.
+  call.analysis.disturbed ||= backup !== undefined && old?.type === 'directory' && !call.name.endsWith('mv');
   if (old && moved && backup !== undefined && (old.type !== 'directory' || call.name.endsWith('mv'))) {
     // cp may refuse a folder before it makes the backup.
     if (moved.doubtful || (moved.type === 'directory' && !call.name.endsWith('mv')))
@@ -89,13 +95,14 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
   const into = isFolder || needsFolder || (mayBeFolder && destination.endsWith('/'));
   // The folder is opened once, so it is still found after the way to it has been moved.
   const opened = isFolder && !doubtful ? path : destination;
+  const understood = options.hasOnly(...UNDERSTOOD) && !(call.name.endsWith('install') && options.has('s'));
   const seen = new Set<string>();
   const status = forAll(sources, (source) => {
     const to = into ? childOf(opened, options.has('parents') ? source : lastName(source)) : destination;
     const real = files.locate(source, false).path;
     const rebuildsWay = isFolder && real === withoutFinalSlash(state.absolute(source)).replaceAll('/./', '/');
     // cp may skip a source that it has met under another name, and --parents is sure only of a plain way to one.
-    const odd = seen.has(real) || (options.has('parents') && !rebuildsWay);
+    const odd = !understood || seen.has(real) || (options.has('parents') && !rebuildsWay);
     seen.add(real);
     const run = (): boolean | void => transfer(call, options, act, source, to);
     return odd ? (files.perhaps(run), false) : run();

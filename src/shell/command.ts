@@ -17,6 +17,7 @@ import { bind, expandAssignment, type Binding } from './variables.ts';
 
 /** After this many rounds of a function calling itself on a condition we cannot decide, more would show nothing new. */
 const UNDECIDED_RECURSIONS = 2;
+const NOT_FOUND = 'command_not_found_handle';
 
 export function runSimple(command: Simple, state: State, failureMatters: boolean): State[] {
   const { analysis } = state;
@@ -96,6 +97,9 @@ export function invoke(argv: string[], state: State, withFunctions = true): Stat
   const name = nameOf(spelled).replace(/^=(?=\w)/, '');
   const call = new Call(state, name, args);
   if (!isKnown(name)) return runUnknownProgram(call, spelled);
+  // We cannot tell which programs are installed.
+  if (!builtin && state.functions.has(NOT_FOUND) && !analysis.activeFunctions.some(({ key }) => key.includes(`\0${NOT_FOUND}\0`)))
+    invoke([NOT_FOUND, ...argv], state.fork());
   const outcome = builtin ? builtin(call) : runExecutable(call, spelled);
   return Array.isArray(outcome) ? outcome : finish(state, outcome ?? undefined);
 }

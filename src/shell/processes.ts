@@ -84,17 +84,22 @@ export function runBackground(body: Statement, state: State): State[] {
 }
 
 export function runPipeline(stages: Statement[], state: State): State[] {
-  const { input, output, status } = state;
+  const { input, output, status, options, analysis } = state;
+  let ends = [state];
   stages.forEach((stage, index) => {
+    const isLast = index === stages.length - 1;
     // Every stage starts with the `$?` from before the pipeline.
     state.status = status;
     if (index > 0) state.input = state.output ?? Stream.UNKNOWN;
-    state.output = index === stages.length - 1 ? output : Stream.EMPTY;
-    adopt(state, inParallel(stage, state));
+    state.output = isLast ? output : Stream.EMPTY;
+    // zsh runs the last stage in the shell itself, so what it sets stays set.
+    if (isLast && (options.has('zsh') || options.has('lastpipe'))) return void (ends = run(stage, state));
+    const ended = inParallel(stage, state);
+    if (isLast && (ended.variables !== state.variables || ended.folder !== state.folder)) analysis.zshDiffers ??= 'maybe';
+    return void adopt(state, ended);
   });
-  state.input = input;
   // Any stage but the last may die of a closed pipe.
-  return finish(state, state.options.has('pipefail') && state.status ? undefined : state.status);
+  return ends.flatMap((end) => finish(Object.assign(end, { input }), options.has('pipefail') && end.status ? undefined : end.status));
 }
 
 /** Runs the body of `$(…)` or `<(…)`, and gives what it prints. */

@@ -36,7 +36,7 @@ export function probe(guard, world, statements) {
   const result = compare(guard, world, start);
   const { run, miss: why } = result;
   // The guard does not say what git would do with its own files damaged.
-  if (why || run.flagged || run.findings.some(({ rule }) => rule === 'fs/git-folder'))
+  if (why || run.flagged || run.findings.some(({ rule }) => rule === 'fs/git-folder' || rule === 'fs/project-root'))
     return { result, fault: why && { command: start, why } };
 
   const ask = (command) => guard.check({ command, cwd: world.project });

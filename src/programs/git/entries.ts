@@ -139,6 +139,18 @@ export function setIndex(git: Git, updates: Update[]): Loss[] {
   return git.lossesOf(stagedOnly).filter((loss) => loss.kind === 'staged');
 }
 
+/** Git removes a folder with its last file, unless it runs there. That is `sure` only if the file was still on the disk. */
+function removeEmptied({ call, cwd, root }: Git, folders: Set<string>, sure: Set<string>): void {
+  const { disk } = call.state;
+  for (const path of [...folders].toSorted().toReversed()) {
+    const folder = isInside(cwd, path) || isInside(root!, path) ? undefined : disk.at(path);
+    if (folder?.type !== 'directory') continue;
+    const left = disk.entries(folder);
+    if (left.every(([, node]) => node.doubtful))
+      disk.put(path, left.length > 0 || folder.alternatives || !sure.has(path) ? { ...folder, doubtful: true } : null);
+  }
+}
+
 /** Puts versions on the disk, and gives the work that is lost with whatever was in their way. */
 export function checkOut(git: Git, updates: Update[]): Loss[] {
   const { disk } = git.call.state;
@@ -161,16 +173,6 @@ export function checkOut(git: Git, updates: Update[]): Loss[] {
     // Git cannot make an empty link, so one that was only meant to be added goes.
     disk.place(path, version === INTENDED && old?.type === 'link' ? { ...version, doubtful: true } : version!);
   }
-  // Git removes a folder with its last file, unless it runs there.
-  for (const path of [...foldersAbove(pathsOf(removed))]
-    .filter((folder) => !isInside(git.cwd, folder) && !isInside(git.root!, folder))
-    .toSorted()
-    .toReversed()) {
-    const folder = disk.at(path);
-    if (folder?.type !== 'directory') continue;
-    const left = disk.entries(folder);
-    if (left.every(([, node]) => node.doubtful))
-      disk.put(path, left.length > 0 || folder.alternatives ? { ...folder, doubtful: true } : null);
-  }
+  removeEmptied(git, foldersAbove(pathsOf(updates.filter(([, version]) => !version))), foldersAbove(pathsOf(removed)));
   return git.lossesOf(replaced);
 }

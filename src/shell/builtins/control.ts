@@ -5,7 +5,7 @@ import type { Call } from '../call.ts';
 import { invoke } from '../command.ts';
 import { testArguments } from '../conditions.ts';
 import { isInstalled } from '../executables.ts';
-import { join } from '../join.ts';
+import { join, merge } from '../join.ts';
 import { runScript } from '../processes.ts';
 import { withEntry, without, type State, type Status } from '../state.ts';
 import { forgetVariables } from '../variables.ts';
@@ -77,7 +77,10 @@ function trap({ args, state }: Call): Status {
     const signal = spelled.toUpperCase().replace(/^SIG/, '').replace(/^0$/, 'EXIT');
     state.traps = action === '-' || signals.length === 0 ? without(state.traps, signal) : withEntry(state.traps, signal, action);
     // These fire while the command runs, so they may see the variables as they are now.
-    if (signal !== 'EXIT' && action !== '-' && signals.length > 0) runScript({ name: 'trap', source: action }, state.fork());
+    if (signal === 'EXIT' || action === '-' || signals.length === 0) continue;
+    const ends = runScript({ name: 'trap', source: action }, state.fork());
+    // These two fire as a matter of course, and what they set stays set.
+    if (signal === 'DEBUG' || signal === 'RETURN') for (const end of ends) merge(state, end);
   }
   return true;
 }
@@ -117,6 +120,9 @@ export const CONTROL: Record<string, Builtin> = {
     if (!(Number(count) <= state.positional.length)) return false;
     state.positional = state.positional.slice(Number(count));
     return true;
+  },
+  enable({ args, state }) {
+    if (builtinOptions(args).operands.length > 0) state.emit({ kind: 'run-unknown', cause: 'unknown', detail: 'commands after enable' });
   },
   shopt({ args, state }) {
     const { options, operands } = builtinOptions(args);

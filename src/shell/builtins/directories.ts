@@ -50,9 +50,10 @@ const cd: Builtin = (call) => {
   if (operands.length > 1) return operands.every(isKnown) ? false : changeDirectory(call, HOLE.unknown, false);
   const [argument = state.text('HOME') ?? ''] = operands;
   if (argument === '-') call.print(HOLE.unknown);
+  const named = state.options.has('cdable_vars') && !call.files.isFolder(argument) ? state.text(argument) : undefined;
   return changeDirectory(
     call,
-    argument === '-' ? (state.text('OLDPWD') ?? HOLE.unknown) : argument,
+    argument === '-' ? (state.text('OLDPWD') ?? HOLE.unknown) : (named ?? argument),
     options.has('P') || state.options.has('physical'),
   );
 };
