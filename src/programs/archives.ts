@@ -1,5 +1,6 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
+import type { Node } from '../world/disk.ts';
 import { ancestry, childOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import { makeFolder } from './transfer.ts';
@@ -99,26 +100,31 @@ function tar(call: Call): void {
   else call.printUnknown();
 }
 
+/** A compressor leaves a file that has a second name, which an earlier step may have given it. */
+const mayBeLinked = ({ state }: Call, node: Node | undefined): boolean =>
+  node?.origin !== undefined && ancestry(node.origin).some((each) => state.disk.placements.has(each));
+
 const compressor = (suffix: string): ProgramTable[string] =>
-  program('d|decompress|uncompress c|stdout|to-stdout k|keep f|force t|test l|list S|suffix= o= T= rm', (call, options) => {
-    const { files, name } = call;
-    if (options.has('t', 'l')) return call.printUnknown();
-    if (options.has('c') || options.operands.length === 0) return call.printUnknown(readAll(call, options.operands));
-    for (const path of options.operands) {
-      const result = options.value('o') ?? (options.has('d') || name.includes('un') ? path.replace(/\.\w+$/, '') : path + suffix);
-      const node = files.node(path, false);
-      const needsForce = files.node(result, false) ?? node?.hardLinkTo ?? node?.type === 'link';
-      if (files.isFolder(path) || (needsForce && !options.has('f'))) continue;
-      if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
-      // Through a link it packs what the link leads to, if that is a file.
-      else if (node?.type === 'link') files.perhaps(() => files.copy(path, result, { replaceLinks: true }) && files.remove(path));
-      // It leaves a file that has a second name, which an earlier step may have given it.
-      else if (node?.origin && ancestry(node.origin).some((each) => call.state.disk.placements.has(each)))
-        files.perhaps(() => files.move(path, result));
-      else files.move(path, result);
-    }
-    return undefined;
-  });
+  program(
+    'd|decompress|uncompress c|stdout|to-stdout k|keep f|force t|test l|list S|suffix= o= T= rm v|verbose q|quiet n|no-name best fast 1|2|3|4|5|6|7|8|9|0',
+    (call, options) => {
+      const { files, name } = call;
+      if (options.has('t', 'l')) return call.printUnknown();
+      if (options.has('c') || options.operands.length === 0) return call.printUnknown(readAll(call, options.operands));
+      for (const path of options.operands) {
+        const result = options.value('o') ?? (options.has('d') || name.includes('un') ? path.replace(/\.\w+$/, '') : path + suffix);
+        const node = files.node(path, false);
+        const needsForce = files.node(result, false) ?? node?.hardLinkTo ?? node?.type === 'link';
+        if (files.isFolder(path) || (needsForce && !options.has('f'))) continue;
+        if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
+        // Through a link it packs what the link leads to, if that is a file.
+        else if (node?.type === 'link') files.perhaps(() => files.copy(path, result, { replaceLinks: true }) && files.remove(path));
+        else if (!options.allKnown || mayBeLinked(call, node)) files.perhaps(() => files.move(path, result));
+        else files.move(path, result);
+      }
+      return undefined;
+    },
+  );
 
 export const ARCHIVES: ProgramTable = {
   'tar gtar bsdtar': tar,

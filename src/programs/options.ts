@@ -45,6 +45,11 @@ export class Options {
     return [...this.given.keys()].every((id) => id.split('|').some((name) => names.includes(name)));
   }
 
+  /** Whether the description names every option that was given. */
+  get allKnown(): boolean {
+    return [...this.given.keys()].every((id) => this.table.has(id.split('|', 1)[0]!));
+  }
+
   values(name: string): string[] {
     return this.given.get(this.table.get(name)?.id ?? name) ?? [];
   }

@@ -1,5 +1,5 @@
 import type { NewEffect } from '../effects.ts';
-import { derivedHole, HOLE } from '../holes.ts';
+import { derivedHole, HOLE, isKnown } from '../holes.ts';
 import { Disk } from '../world/disk.ts';
 import { nameOf } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
@@ -146,6 +146,8 @@ export class Call {
       child.export('HOME', REMOTE_HOME);
     }
     if (launch.cwd !== undefined) child.enter(workingFolder(child, launch.cwd));
+    // Nothing starts in a folder that is missing.
+    const mayNotStart = launch.cwd !== undefined && isKnown(child.cwd) && (!child.folder.held || child.disk.at(child.cwd)?.doubtful);
     child.store('PWD', undefined);
     for (const [name, text] of Object.entries(launch.env ?? {})) child.store(name, { text, flags: 'x' });
     for (const option of launch.options ?? []) child.setOption(option, true);
@@ -157,6 +159,7 @@ export class Call {
     const ended = asOne(endShell(action(child)));
     Object.assign(analysis, { conditionDepth, location });
     if (launch.machine) ended.disk = state.disk;
+    else if (mayNotStart) Object.assign(ended, { disk: ended.disk.merge(state.disk), status: undefined });
     if (launch.input) ended.input = state.input;
     return adopt(state, ended).status;
   }

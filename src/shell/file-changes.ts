@@ -1,6 +1,6 @@
 import type { NewEffect, TrackedEffect } from '../effects.ts';
 import { HOLE } from '../holes.ts';
-import type { Node } from '../world/disk.ts';
+import type { Node, Place } from '../world/disk.ts';
 import { isBlockDevice, isPrecious } from '../world/file-kinds.ts';
 import type { Loss } from '../world/loss.ts';
 import { isTooLong, nameOf } from '../world/paths.ts';
@@ -176,7 +176,16 @@ export class FileChanges extends FileView {
   protected eachTarget(argument: string, use: { follow: boolean; removes: boolean }, act: (target: Target) => boolean): boolean {
     const targets = targetsOf(this.state, argument, use);
     if (targets.some((target) => target.certainty)) this.state.analysis.disturbed = true;
+    if (use.follow && !use.removes && targets.length === 1)
+      for (const place of [this.locate(argument, false), targets[0]!]) this.onHiddenFile(place, act);
     return targets.map(act).every(Boolean) && targets.length === 1 && !targets[0]!.doubtful;
+  }
+
+  /** Where a link or folder stands on some paths through the command, a write on the others goes to the file in its place. */
+  private onHiddenFile({ path, node }: Place, act: (target: Target) => boolean): void {
+    if (!node?.alternatives?.length || node.type === 'file') return;
+    const file: Node = { type: 'file', doubtful: true, alternatives: node.alternatives };
+    this.perhaps(() => (this.state.disk.put(path, file), act({ path, node: file })));
   }
 
   protected report(target: Target, effect: NewEffect): TrackedEffect {

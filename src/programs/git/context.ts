@@ -17,6 +17,13 @@ export function subcommand(description: string, run: (git: Git, options: Options
   return (git, args) => run(git, parseOptions(args, description));
 }
 
+/** A subcommand that later steps count on to keep work. An option that we do not know may make it keep less, or nothing. */
+export function saver(description: string, run: (git: Git, options: Options) => Outcome): Subcommand {
+  return subcommand(`${description} q|quiet v|verbose`, (git, options) =>
+    options.allKnown ? run(git, options) : git.call.files.perhaps(() => run(git, options)),
+  );
+}
+
 /** Where git runs: in a real repository, one that this command made, none at all, or somewhere we cannot see. */
 type Whereabouts = { repository: Repository } | { fresh: string } | 'none' | 'unknown';
 
@@ -46,6 +53,11 @@ export class Git {
 
   get isHidden(): boolean {
     return this.whereabouts === 'unknown';
+  }
+
+  /** Another git process is at work, or has crashed, and nothing can be saved until its lock is gone. */
+  get isLocked(): boolean {
+    return this.call.files.node(`${this.repository!.gitDirectory}/index.lock`) !== undefined;
   }
 
   get changes(): GitChanges {

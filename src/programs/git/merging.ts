@@ -1,7 +1,7 @@
 import type { Outcome } from '../../shell/call.ts';
 import type { Node } from '../../world/disk.ts';
 import type { Tree } from '../../world/git-changes.ts';
-import { subcommand, type Git } from './context.ts';
+import { saver, type Git } from './context.ts';
 import { checkOut, entries, isCertain, isObstructed, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
 import { addCommit, commitOf, headOf, mergeBase, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
@@ -58,27 +58,30 @@ export function mergeIn(git: Git, changes: Incoming[], finish: (updates: Update[
 }
 
 /** After a merge, the other branch's work lives on in this one. */
-export const merge = subcommand('m|message= s|strategy= X= F= abort quit continue squash no-commit no-ff ff-only', (git, options) => {
-  git.call.runsUnseen();
-  const [revision, ...more] = options.operands;
-  if (revision === undefined || more.length > 0 || !git.follows()) return undefined;
-  const [ours, theirs] = [commitOf(git, 'HEAD'), commitOf(git, revision)];
-  const base = ours && theirs && mergeBase(git, ours, theirs);
-  if (!base || base === theirs) return undefined;
-  const head = headOf(git) ?? 'HEAD';
-  if (base === ours && !options.has('no-ff', 'squash')) return carryOver(git, theirs!, () => setRef(git, head, theirs));
-  const staged = entries(git, EVERYTHING).filter((entry) => !same(entry.head, entry.index));
-  if (options.has('ff-only') || (base !== ours && staged.some(({ index }) => !index?.doubtful))) return undefined;
+export const merge = saver(
+  'm|message= s|strategy= X= F= abort quit continue squash no-commit ff no-ff ff-only no-edit n|no-stat no-verify log=? signoff',
+  (git, options) => {
+    git.call.runsUnseen();
+    const [revision, ...more] = options.operands;
+    if (revision === undefined || more.length > 0 || !git.follows()) return undefined;
+    const [ours, theirs] = [commitOf(git, 'HEAD'), commitOf(git, revision)];
+    const base = ours && theirs && mergeBase(git, ours, theirs);
+    if (!base || base === theirs) return undefined;
+    const head = headOf(git) ?? 'HEAD';
+    if (base === ours && !options.has('no-ff', 'squash')) return carryOver(git, theirs!, () => setRef(git, head, theirs));
+    const staged = entries(git, EVERYTHING).filter((entry) => !same(entry.head, entry.index));
+    if (options.has('ff-only') || (base !== ours && staged.some(({ index }) => !index?.doubtful))) return undefined;
 
-  return mergeIn(git, incoming(git, treeOf(git, base), treeOf(git, theirs)), (updates, conflicts) => {
-    const conclude = (): true => {
-      setIndex(git, updates);
-      if (options.has('squash', 'no-commit')) git.update({ merging: theirs });
-      else setRef(git, head, addCommit(git, { parent: ours, merged: theirs }, updates));
-      return true;
-    };
-    if (conflicts.length === 0 && staged.length === 0) return conclude();
-    git.update({ conflicts: [...git.changes.conflicts, ...conflicts] });
-    return git.call.mayFail(conclude);
-  });
-});
+    return mergeIn(git, incoming(git, treeOf(git, base), treeOf(git, theirs)), (updates, conflicts) => {
+      const conclude = (): true => {
+        setIndex(git, updates);
+        if (options.has('squash', 'no-commit')) git.update({ merging: theirs });
+        else setRef(git, head, addCommit(git, { parent: ours, merged: theirs }, updates));
+        return true;
+      };
+      if (conflicts.length === 0 && staged.length === 0) return conclude();
+      git.update({ conflicts: [...git.changes.conflicts, ...conflicts] });
+      return git.call.mayFail(conclude);
+    });
+  },
+);

@@ -21,7 +21,7 @@ export function stashesOf(git: Git): readonly Stash[] {
 }
 
 function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
-  const options = parseOptions(args, 'm|message= u|include-untracked a|all k|keep-index p|patch S|staged pathspec-from-file=');
+  const options = parseOptions(args, 'm|message= u|include-untracked a|all k|keep-index p|patch S|staged pathspec-from-file= q|quiet');
   const specs = takesPaths ? options.operands : [];
   if (!git.follows(true) || !specs.every(isKnown) || options.has('p', 'S', 'pathspec-from-file')) return git.call.runsUnseen();
   git.call.analysis.disturbed ||= options.has('u', 'a');
@@ -65,7 +65,10 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     return specs.length === 0 || undefined;
   };
   const mayRefuse =
-    git.changes.conflicts.length > 0 || [...tracked, ...untracked].every(({ file, index }) => file?.doubtful || index?.doubtful);
+    !options.allKnown ||
+    git.isLocked ||
+    git.changes.conflicts.length > 0 ||
+    [...tracked, ...untracked].every(({ file, index }) => file?.doubtful || index?.doubtful);
   return mayRefuse ? git.call.mayFail(save) : save();
 }
 
