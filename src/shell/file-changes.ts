@@ -1,5 +1,5 @@
 import type { NewEffect, TrackedEffect } from '../effects.ts';
-import { HOLE } from '../holes.ts';
+import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
 import { isBlockDevice, isPrecious } from '../world/file-kinds.ts';
 import type { Loss } from '../world/loss.ts';
@@ -48,7 +48,12 @@ export class FileChanges extends FileView {
       // Through `link/`, rm empties the folder but cannot remove it.
       const stays = this.isThroughLink(argument);
       const take = (): unknown =>
-        this.report(target, { kind: 'delete', recursive, swept, losses: this.replace(target, stays ? { type: 'directory' } : null) });
+        this.report(target, {
+          kind: 'delete',
+          recursive,
+          swept,
+          losses: this.replace(target, stays ? { type: 'directory', doubtful: node.doubtful } : null),
+        });
       // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on it.
       if (/(?:^|\/)\.\.?\/*$/.test(argument)) return (this.perhaps(take), false);
       take();
@@ -66,7 +71,8 @@ export class FileChanges extends FileView {
       files.push(...this.openTarget(target, append));
       return target.node?.type !== 'directory' && !target.unreachable;
     });
-    return { mayFail: !opens, close: (after, content) => files.forEach((file) => file.close(after, content)) };
+    const inLostFolder = !argument.startsWith('/') && this.state.folder.held !== undefined && !isKnown(this.state.cwd);
+    return { mayFail: !opens || inLostFolder, close: (after, content) => files.forEach((file) => file.close(after, content)) };
   }
 
   write(argument: string, content: Stream, append = false): void {

@@ -55,6 +55,7 @@ function tryChains({ guard, world }, sampling) {
   });
 }
 
+/** Probes each program, and each of its statements alone if that finds a fault. */
 function tryProbes({ guard, world }, sampling) {
   return fc.sample(steps, sampling).flatMap((statements) => {
     const { result, fault } = probe(guard, world, statements);
@@ -78,6 +79,5 @@ const summary = undo
   ? `${totals.harmful} lost work and were undone`
   : `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
 console.log(`seed ${seed}: ${totals.programs} programs, ${totals.misses} misses, ${summary}`);
-const nags =
-  !probes && totals.programs >= ENOUGH_FOR_SHARES && Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
+const nags = totals.programs >= ENOUGH_FOR_SHARES && Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
 process.exitCode = Number(totals.misses > 0 || nags || totals.harmful === 0);
