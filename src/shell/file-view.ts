@@ -84,7 +84,8 @@ export class FileView {
 
   takeInput(): Stream {
     const { input } = this.state;
-    if (input !== Stream.TERMINAL) this.state.input = Stream.EMPTY;
+    // A program may fail before it reads, or read only a part as head does, and leave the rest to the next one.
+    if (input !== Stream.TERMINAL) this.state.input = input.or(Stream.EMPTY);
     return input;
   }
 
