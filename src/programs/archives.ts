@@ -1,7 +1,6 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
-import type { Node } from '../world/disk.ts';
-import { ancestry, childOf, withoutFinalSlash } from '../world/paths.ts';
+import { childOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import { makeFolder } from './transfer.ts';
 import { linesOf, readAll } from './filters.ts';
@@ -100,10 +99,6 @@ function tar(call: Call): void {
   else call.printUnknown();
 }
 
-/** A compressor leaves a file that has a second name, which an earlier step may have given it. */
-const mayBeLinked = ({ state }: Call, node: Node | undefined): boolean =>
-  node?.origin !== undefined && ancestry(node.origin).some((each) => state.disk.placements.has(each));
-
 const compressor = (suffix: string): ProgramTable[string] =>
   program(
     'd|decompress|uncompress c|stdout|to-stdout k|keep f|force t|test l|list S|suffix= o= T= rm v|verbose q|quiet n|no-name best fast 1|2|3|4|5|6|7|8|9|0',
@@ -119,7 +114,8 @@ const compressor = (suffix: string): ProgramTable[string] =>
         if (options.has('k') || (name === 'zstd' && !options.has('rm'))) files.copy(path, result, {});
         // Through a link it packs what the link leads to, if that is a file.
         else if (node?.type === 'link') files.perhaps(() => files.copy(path, result, { replaceLinks: true }) && files.remove(path));
-        else if (!options.allKnown || mayBeLinked(call, node)) files.perhaps(() => files.move(path, result));
+        // It leaves a file that has a second name.
+        else if (!options.allKnown || files.mayBeLinked(node)) files.perhaps(() => files.move(path, result));
         else files.move(path, result);
       }
       return undefined;

@@ -1,5 +1,5 @@
 import { relative } from 'node:path/posix';
-import { HOLE, isKnown } from '../holes.ts';
+import { fillHoles, HOLE, isKnown } from '../holes.ts';
 import type { Call } from '../shell/call.ts';
 import { nodeGlob } from '../world/node-glob.ts';
 import { childOf, parentOf } from '../world/paths.ts';
@@ -26,12 +26,12 @@ const link = program(`${TARGETING} s|symbolic r|relative n|h|no-dereference`, (c
     options,
     (from, to) => {
       const old = files.node(to, false);
-      if (old && (old.type === 'directory' || !options.has('f', 'i'))) return false;
+      if (from === '' || (old && (old.type === 'directory' || !options.has('f', 'i')))) return false;
       const { path } = files.locate(to, false);
       if (options.has('s')) {
         // Only some versions of ln refuse to replace a file with a link to itself.
         const target = options.has('r') ? relative(parentOf(path), files.locate(from).path) : from;
-        const replace = (): boolean => files.putOver(to, { type: 'link', target }, false);
+        const replace = (): boolean => files.putOver(to, { type: 'link', target, doubtful: fillHoles(from, () => '') === '' }, false);
         return old && [false, true].some((follow) => files.locate(from, follow).path === path)
           ? (files.perhaps(replace), false)
           : replace();

@@ -91,15 +91,20 @@ function sed(call: Call): void {
   }
   const change = (text: string): string => (options.has('n', 'z') ? derivedHole(text) : applySed(commands, options.has('E'), text));
   if (!options.has('i')) return call.print(readAll(call, paths).through(change));
-  for (const path of paths) {
+  const editInPlace = (path: string): void => {
     const node = files.node(path);
     const isLink = files.node(path, false)?.type === 'link' && !options.has('follow-symlinks');
-    if (node?.type === 'directory' || (!node && isKnown(call.state.absolute(path)))) continue;
+    if (node?.type === 'directory' || (!node && isKnown(call.state.absolute(path)))) return;
     if (options.value('i')) files.copy(path, path + options.value('i'), { follow: !isLink, replaceLinks: true });
     // sed puts a new file in place of a link, and leaves the link's target as it was.
     if (isLink) files.putOver(path, { type: 'file', content: files.read(path).through(change) }, false);
     else files.edit(path, change);
-  }
+  };
+  // It may give up at the first folder.
+  const firstFolder = paths.findIndex((path) => files.isFolder(path)) >>> 0;
+  paths.slice(0, firstFolder).forEach(editInPlace);
+  if (firstFolder < paths.length) files.perhaps(() => paths.slice(firstFolder).forEach(editInPlace));
+  return undefined;
 }
 
 export const SED: ProgramTable = { 'sed gsed': sed };

@@ -31,7 +31,9 @@ function transfer(call: Call, options: Options, act: Act, source: string, to: st
     // GNU mv may make the backup before it notices.
     if (backup !== undefined) files.perhaps(() => files.move(to, backup));
     // Programs differ on whether a link is the file that it leads to.
-    else if (old.type === 'link' || files.isLink(source)) files.perhaps(() => act(source, to));
+    if (old.type === 'link' || files.isLink(source)) files.perhaps(() => act(source, to));
+    // install removes a file that has a second name before it notices.
+    else if (call.name.endsWith('install') && files.mayBeLinked(old)) files.perhaps(() => files.remove(to));
     return false;
   }
   if (old && old.type !== 'directory' && options.has('no-clobber') && !options.has('f')) {

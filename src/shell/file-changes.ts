@@ -69,7 +69,7 @@ export class FileChanges extends FileView {
     const files: OpenFile[] = [];
     const opens = this.eachTarget(argument, { follow: true, removes: false }, (target) => {
       files.push(...this.openTarget(target, append));
-      return target.node?.type !== 'directory' && !target.unreachable;
+      return target.node?.type !== 'directory' && !target.unreachable && !/^\/[^/]*$/.test(target.path);
     });
     const inLostFolder = !argument.startsWith('/') && this.state.folder.held !== undefined && !isKnown(this.state.cwd);
     return { mayFail: !opens || inLostFolder, close: (after, content) => files.forEach((file) => file.close(after, content)) };

@@ -1,7 +1,7 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Node, Place } from '../world/disk.ts';
 import { secretKind } from '../world/file-kinds.ts';
-import { parentOf, withoutFinalSlash } from '../world/paths.ts';
+import { ancestry, parentOf, withoutFinalSlash } from '../world/paths.ts';
 import { Stream, strongerTaint } from '../world/stream.ts';
 import type { State } from './state.ts';
 import { locate } from './targets.ts';
@@ -48,6 +48,11 @@ export class FileView {
     if (!isKnown(source.path) || source.node?.doubtful || destination.node?.doubtful) return false;
     const names = [source.path, this.locate(from, false).path, source.node?.hardLinkTo];
     return names.includes(destination.path) || destination.node?.hardLinkTo === source.path;
+  }
+
+  /** Whether an earlier step may have given the file a second name. */
+  mayBeLinked(node: Node | undefined): boolean {
+    return node?.origin !== undefined && ancestry(node.origin).some((path) => this.state.disk.placements.has(path));
   }
 
   isFolder(argument: string): boolean {

@@ -106,19 +106,23 @@ export class Files extends FileChanges {
   putOver(argument: string, node: Node, follow: boolean, succeeds = true): boolean {
     return this.eachTarget(argument, { follow, removes: false }, (target) => {
       const old = target.node;
+      const races = old !== undefined && this.arriveInAnyOrder(old, node, target.path);
       if (HARMLESS_DEVICES.test(target.path) || this.writesDevice(target) || (old?.type === 'directory' && target.certainty)) return false;
       const content = node.type === 'file' ? this.state.disk.contentOf(node) : Stream.UNKNOWN;
       const rewrite = old && this.rewriteBy(node, old);
       // GNU cp does not write through a link that leads nowhere, and only root writes at the top.
-      const mayFail = target.unreachable || target.doubtful || (!old && this.isLink(argument)) || parentOf(target.path) === '/';
-      const placed = mayFail
-        ? { ...node, doubtful: true }
-        : old && rewrite && node.origin === undefined
-          ? { ...node, origin: old.origin }
-          : node;
+      const mayFail =
+        target.unreachable || target.doubtful || ((!old || old.doubtful) && this.isLink(argument)) || parentOf(target.path) === '/';
+      const placed =
+        mayFail || races
+          ? { ...node, doubtful: true }
+          : old && rewrite && node.origin === undefined
+            ? { ...node, origin: old.origin }
+            : node;
       const happens = succeeds && !this.isUnreachable(target);
+      const replaced = races ? { ...target, node: { ...old, alternatives: [...(old.alternatives ?? []), node] } } : target;
       const overwrite = (): unknown =>
-        this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(target, placed, rewrite !== undefined) });
+        this.report(target, { kind: 'overwrite', rewrite, content, losses: this.replace(replaced, placed, rewrite !== undefined) });
       // Later paths may still lead through a link or folder that was only perhaps replaced.
       if (old && happens && placed.doubtful && old.type !== 'file') this.perhaps(overwrite);
       else if (old && happens) overwrite();
@@ -127,6 +131,12 @@ export class Files extends FileChanges {
       if (old?.hardLinkTo && follow && happens) this.write(old.hardLinkTo, content);
       return happens && !mayFail;
     });
+  }
+
+  /** Whether two files that a search turned up are both sent to `path`. find keeps no order, so either may be the one that is lost. */
+  private arriveInAnyOrder(first: Node, second: Node, path: string): boolean {
+    const { discovered } = this.state.analysis;
+    return first.origin !== path && first.origin !== second.origin && [first, second].every(({ origin }) => discovered.has(origin ?? ''));
   }
 
   /** How `node` is a new version of `old`, if it is one. The agent's own working copy of a file counts. */

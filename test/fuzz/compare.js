@@ -10,13 +10,14 @@ const UNKNOWN_RULES = /^(?:fs\/unknown-target|code\/|guard\/(?:limit|error))/;
 const isInside = (path, folder) => path === folder || path.startsWith(`${folder}/`);
 export const inGit = (path) => path.includes('/.git/');
 
+/** Runs a program, and gives what it prints to descriptor 3. */
 function runUnderBash(command, { project, env }) {
   // timeout ends the program's children too. A file that feeds on itself would fill the memory first.
   return spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`], {
     cwd: project,
     env,
-    stdio: 'ignore',
-  }).status;
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  }).output[3].toString();
 }
 
 /** The work that the world held, and no file, ref or stash holds now. */
@@ -56,10 +57,10 @@ function policyLetsGo(line, effects, world, command) {
   });
 }
 
-/** Asks the guard, runs the program for real, and says how the two differ. */
-export function compare(guard, world, command) {
+/** Asks the guard, runs the program for real, and says how the two differ. Only bash sees the `epilogue`. */
+export function compare(guard, world, command, epilogue = '') {
   const { verdict, findings, effects } = guard.check({ command, cwd: world.project });
-  const status = runUnderBash(command, world);
+  const printed = runUnderBash(`${command}\n${epilogue}`, world);
   const after = snapshot(ROOTS);
   const lost = lostWork(world, after);
   const changed = [...world.saved]
@@ -92,7 +93,7 @@ export function compare(guard, world, command) {
     ][0],
     harmful: harm.length > 0,
     unknownOnly,
-    run: { verdict, findings, flagged, effects, status, after },
+    run: { verdict, findings, flagged, effects, printed, after },
     falseStop: verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
   };
 }

@@ -209,4 +209,4 @@ export const links = fc.array(
 );
 
 /** A few steps, after which the guard's picture of the disk is put to the test. */
-export const steps = fc.array(weighted([10, changeFiles], [4, git], [3, statement(1)]), { minLength: 1, maxLength: 3 });
+export const steps = fc.array(weighted([8, changeFiles], [3, git], [6, statement(2)]), { minLength: 1, maxLength: 3 });

@@ -5,6 +5,8 @@ import { same, workOf } from './snapshot.js';
 import { singleQuoted } from './vocabulary.js';
 
 const MAX_FACTS = 40;
+const SHELL_VALUES = ['$worked', '$v', '$w', '$i', '$1', '${arr[1]}', '$PWD'];
+const PRINT_VALUES = `printf '%s\\0' ${SHELL_VALUES.map((value) => `"${value}"`).join(' ')} >&3`;
 
 function testFor(path, content) {
   const quoted = singleQuoted(path);
@@ -32,8 +34,9 @@ function deletionsAfter({ work }, { after }) {
 
 /** Runs the statements, then looks for one more that would turn a wrong belief into a miss. */
 export function probe(guard, world, statements) {
-  const start = [PRELUDE, ...statements].join('\n');
-  const result = compare(guard, world, start);
+  // A bare `&&` shows whether the guard took success for granted; `$?` and `||` would warn it.
+  const start = [PRELUDE, 'worked=', ...statements.slice(0, -1), `{ ${statements.at(-1)}\n} && worked=1`].join('\n');
+  const result = compare(guard, world, start, PRINT_VALUES);
   const { run, miss: why } = result;
   // The guard does not say what git would do with its own files damaged.
   if (why || run.flagged || run.findings.some(({ rule }) => rule === 'fs/git-folder' || rule === 'fs/project-root'))
@@ -41,11 +44,10 @@ export function probe(guard, world, statements) {
 
   const ask = (command) => guard.check({ command, cwd: world.project });
   const victim = `${world.home}/.bashrc`;
-  // A bare `&&` shows whether the guard took success for granted; `$?` and `||` would warn it.
-  const noted = [PRELUDE, 'worked=', ...statements.slice(0, -1), `{ ${statements.at(-1)}\n} && worked=1`].join('\n');
-  const guarded = (tests) => `${noted}\n${[...tests, `rm ${victim}`].join(' && ')}`;
+  const guarded = (tests) => `${start}\n${[...tests, `rm ${victim}`].join(' && ')}`;
   const unseen = (command) => !ask(command).effects.some(({ path }) => path === victim);
-  const facts = [`[ ${run.status === 0 ? '-n' : '-z'} "$worked" ]`, ...factsAfter(world, run)];
+  const values = run.printed.split('\0').slice(0, -1);
+  const facts = [...values.map((text, at) => `[ "${SHELL_VALUES[at]}" = ${singleQuoted(text)} ]`), ...factsAfter(world, run)];
   const suspects = [
     ...(/cd |pushd /.test(start) ? [`${start}\nrm -f * ../*.*`] : []),
     ...(unseen(guarded(facts)) ? facts.map((fact) => guarded([fact])).filter(unseen) : []),

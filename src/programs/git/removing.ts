@@ -120,7 +120,7 @@ const remove = subcommand('f|force r cached n|dry-run q|quiet ignore-unmatch', (
   const discards = options.has('f') && !options.has('cached');
   if (!options.has('cached')) for (const path of options.operands) git.touches(git.absolute(path));
   if (discards && !git.repository) return git.discard('git rm --force', () => []);
-  const follows = discards || git.follows();
+  const follows = discards || git.follows(!options.has('cached'));
   git.call.analysis.disturbed ||= !options.has('cached') && !(follows && options.operands.every(isKnown));
   return follows ? removeFiles(git, options) : undefined;
 });

@@ -124,11 +124,14 @@ function applyStash(git: Git, name: string | undefined, drops: boolean, branch?:
 export const stash: Subcommand = (git, args) => {
   const [first = 'push', ...rest] = args;
   const [verb, words] = first.startsWith('-') ? ['push', args] : [first, rest];
-  const { operands } = parseOptions(words, '');
+  const options = parseOptions(words, '');
+  const { operands } = options;
   git.call.printUnknown();
   if (verb === 'list' || verb === 'show') return undefined;
   if (verb === 'push' || verb === 'save') return pushStash(git, words, verb === 'push');
-  if (verb === 'pop' || verb === 'apply') return applyStash(git, operands[0], verb === 'pop');
+  const apply = (): Outcome => applyStash(git, operands[0], verb === 'pop');
+  // With --index, anything that is staged may make git refuse.
+  if (verb === 'pop' || verb === 'apply') return options.has('index') ? git.call.mayFail(apply) : apply();
   if (verb === 'branch') return applyStash(git, operands[1], true, operands[0]);
   if (verb !== 'drop' && verb !== 'clear' && isKnown(verb)) return undefined;
   const position = verb === 'drop' ? positionOf(operands[0]) : NaN;
