@@ -118,7 +118,7 @@ export class Call {
   /** The text of a script file as it would be by now. Gives nothing, after saying so, when it cannot be read. */
   readScript(argument: string): Script | undefined {
     const { path, node } = this.files.locate(argument);
-    if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(argument)) return this.scriptFrom(this.files.takeInput(), this.name);
+    if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(argument)) return this.scriptFrom(this.files.takeInput(true), this.name);
     if (node?.type === 'other' && path !== '/dev/null')
       this.emit({ kind: 'run-unknown', cause: 'unknown', detail: `${argument}, which is a pipe or a device` });
     else if (!path.startsWith('/'))

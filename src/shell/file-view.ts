@@ -87,10 +87,10 @@ export class FileView {
     });
   }
 
-  takeInput(): Stream {
+  /** Unless it is read `whole`, as a script is, the rest may be left to the next program: one may fail early, and head reads only a part. */
+  takeInput(whole = false): Stream {
     const { input } = this.state;
-    // A program may fail before it reads, or read only a part as head does, and leave the rest to the next one.
-    if (input !== Stream.TERMINAL) this.state.input = input.or(Stream.EMPTY);
+    if (input !== Stream.TERMINAL) this.state.input = whole ? Stream.EMPTY : input.or(Stream.EMPTY);
     return input;
   }
 

@@ -84,7 +84,7 @@ export const outsideProject: Rule = {
   message: 'this would change files outside the project',
   advice: 'Work in the project or a temporary folder. The user can add a folder under paths.writable in the lookfirst configuration.',
   description:
-    'Writing, changing or deleting outside the project, also through `..` or a symlink. Temporary folders, caches, and making a folder or a clone pass.',
+    'Writing, changing or deleting outside the project, also through `..`, a symlink, or a commit, switch or stash in another checkout. Temporary folders, caches, and making a folder or a clone pass.',
   examples: {
     stops: ['echo x >> ~/.bashrc', 'rm -rf link-to-docs/', 'git -C ../other-project reset --hard'],
     passes: ['echo x > /tmp/out', 'rm link-to-docs', 'mkdir ~/new'],

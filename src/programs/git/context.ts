@@ -4,7 +4,7 @@ import { withEntry } from '../../shell/state.ts';
 import type { Node } from '../../world/disk.ts';
 import { NO_GIT_CHANGES, type GitChanges } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
-import { ancestry, childOf, parentOf } from '../../world/paths.ts';
+import { ancestry, childOf, isInside, parentOf } from '../../world/paths.ts';
 import { Repository } from '../../world/repository.ts';
 import { parseOptions, type Options } from '../options.ts';
 
@@ -60,6 +60,13 @@ export class Git {
     return this.call.files.node(`${this.repository!.gitDirectory}/index.lock`) !== undefined;
   }
 
+  /** It is another checkout than the project's, so the policy must hear of any change to it. */
+  get isForeign(): boolean {
+    const { ownership } = this.call.analysis.around.unsaved;
+    const root = this.repository?.root;
+    return root !== undefined && !isInside(root, ownership.project) && !isInside(ownership.project, root) && !ownership.isDisposable(root);
+  }
+
   get changes(): GitChanges {
     return this.call.state.disk.git.get(this.root ?? '') ?? NO_GIT_CHANGES;
   }
@@ -72,7 +79,8 @@ export class Git {
   /** Whether to work out a step that destroys nothing by itself, unless it `matters`. The first pass only notes that there was one. */
   follows(matters = false): boolean {
     const { analysis } = this.call;
-    if (!analysis.followsGit) analysis.skippedGit = matters && this.repository ? 'matters' : (analysis.skippedGit ?? 'may-matter');
+    if (!analysis.followsGit)
+      analysis.skippedGit = (matters || this.isForeign) && this.repository ? 'matters' : (analysis.skippedGit ?? 'may-matter');
     return analysis.followsGit && this.repository !== undefined;
   }
 

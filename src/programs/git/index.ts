@@ -2,6 +2,7 @@ import { HOLE, isKnown } from '../../holes.ts';
 import type { Call, Outcome } from '../../shell/call.ts';
 import { withEntry, type Status } from '../../shell/state.ts';
 import { quote } from '../../syntax/escapes.ts';
+import type { GitChanges } from '../../world/git-changes.ts';
 import { Stream } from '../../world/stream.ts';
 import { parseOptions } from '../options.ts';
 import { byName } from '../table.ts';
@@ -92,6 +93,9 @@ function settingsFromEnvironment({ state }: Call, named: string[]): [string, str
   ];
 }
 
+const differ = (a: GitChanges, b: GitChanges): boolean =>
+  a.head !== b.head || a.refs !== b.refs || a.stashes !== b.stashes || a.index.size !== b.index.size;
+
 export function runGit(call: Call): Outcome {
   const { state } = call;
   // `git-reset` is `git reset`.
@@ -127,12 +131,14 @@ export function runGit(call: Call): Outcome {
     config,
   });
   context.name = name;
+  const before = run === reads || run === push ? undefined : context.changes;
   try {
     return (run ? run(context, args) : runAlias(context, name, words.slice(0, words.length - options.operands.length), args)) ?? undefined;
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     return void call.emit({ kind: 'discard-git-work', certainty: 'unknown', detail: `git ${name} in ${context.root}, ${error.message}` });
   } finally {
+    if (before && context.isForeign && differ(before, context.changes)) call.emit({ kind: 'edit', path: context.root });
     // What it did was not followed in full.
     if (call.analysis.disturbed && CHANGES_FILES.test(name) && context.root !== undefined) call.analysis.checkedOut.add(context.root);
   }
