@@ -8,7 +8,7 @@ import { Files } from './shell/files.ts';
 import { endShell } from './shell/processes.ts';
 import { run } from './shell/run.ts';
 import { State } from './shell/state.ts';
-import { enterFolder } from './shell/working-folder.ts';
+import { WorkingFolder } from './shell/working-folder.ts';
 import { parseShell } from './syntax/parse.ts';
 import { Disk } from './world/disk.ts';
 import { childOf, withoutFinalSlash } from './world/paths.ts';
@@ -56,7 +56,7 @@ export function analyse(request: Request, env: Environment, around: Surroundings
   const pass = (zsh: boolean, followsGit = false): Analysis => {
     const analysis = new Analysis(around, describeAction(request).length, followsGit);
     const disk = request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts);
-    const state = new State(analysis, disk, enterFolder(disk, withoutFinalSlash(normalize(request.cwd))), env);
+    const state = new State(analysis, disk, new WorkingFolder(withoutFinalSlash(normalize(request.cwd)), disk.fork()), env);
     state.machine = request.machine;
     state.setOption('zsh', zsh);
     if ('command' in request) endShell(run(tree!, state));

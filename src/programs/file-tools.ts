@@ -151,7 +151,7 @@ export const FILE_TOOLS: ProgramTable = {
   touch: program('c|no-create d|date= r|reference= t=', ({ files }, options) =>
     forAll(
       options.operands,
-      (path) => files.node(path) !== undefined || (!options.has('c') && files.create(path, { type: 'file', content: Stream.EMPTY })),
+      (path) => (!options.has('c') && files.create(path, { type: 'file', content: Stream.EMPTY })) || files.node(path) !== undefined,
     ),
   ),
   mkfifo: program('m|mode=', ({ files }, { operands }) => forAll(operands, (path) => files.create(path, { type: 'other' }))),

@@ -9,6 +9,7 @@ import { Files } from './files.ts';
 import { adopt, asOne, endShell, runScript } from './processes.ts';
 import { finish } from './run.ts';
 import type { State, Status } from './state.ts';
+import { WorkingFolder } from './working-folder.ts';
 
 /** True only if the program is sure to succeed, as far as the disk can tell. One that may go two ways gives both paths. */
 export type Outcome = Status | State[] | void;
@@ -140,7 +141,7 @@ export class Call {
     if (launch.machine) {
       Object.assign(child, {
         machine: launch.machine,
-        folder: { spelled: REMOTE_HOME },
+        folder: new WorkingFolder(REMOTE_HOME),
         disk: new Disk(state.disk.facts, { type: 'directory' }),
       });
       child.export('HOME', REMOTE_HOME);

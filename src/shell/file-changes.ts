@@ -95,6 +95,7 @@ export class FileChanges extends FileView {
   create(argument: string, node: Node, withParents = false): boolean {
     if (argument === '' || isTooLong(this.state.absolute(argument)) || (argument.endsWith('/') && node.type !== 'directory')) return false;
     const target: Target = this.locate(argument, node.type === 'file');
+    if (target.node?.doubtful && node.type !== 'directory') this.report(target, { kind: 'create', folder: false, content: node.content });
     if (target.node || this.isThroughLink(argument) || HARMLESS_DEVICES.test(target.path)) return false;
     if (!target.path.startsWith('/'))
       return (this.report({ ...target, certainty: 'unknown' }, { kind: 'create', folder: node.type === 'directory' }), false);
@@ -187,11 +188,13 @@ export class FileChanges extends FileView {
     return targets.map(act).every(Boolean) && targets.length === 1 && !targets[0]!.doubtful;
   }
 
-  /** Where a link or folder stands on some paths through the command, a write on the others goes to the file in its place. */
+  /** Where a link or folder stands on some paths through the command, a write on the others makes or replaces a file in its place. */
   private onHiddenFile({ path, node }: Place, act: (target: Target) => boolean): void {
-    if (!node?.alternatives?.length || node.type === 'file') return;
-    const file: Node = { type: 'file', doubtful: true, alternatives: node.alternatives };
-    this.perhaps(() => (this.state.disk.put(path, file), act({ path, node: file })));
+    if (!node?.doubtful || node.type === 'file') return;
+    const file: Node | undefined = node.alternatives?.length
+      ? { type: 'file', doubtful: true, alternatives: node.alternatives }
+      : undefined;
+    this.perhaps(() => (this.state.disk.put(path, file ?? null), act({ path, node: file })));
   }
 
   protected report(target: Target, effect: NewEffect): TrackedEffect {

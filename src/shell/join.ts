@@ -1,6 +1,6 @@
 import { HOLE } from '../holes.ts';
 import type { State, Status, Variable } from './state.ts';
-import { UNKNOWN_FOLDER } from './working-folder.ts';
+import { WorkingFolder } from './working-folder.ts';
 
 /** Past this many paths, similar ones are merged, and what they disagree on becomes unknown. */
 const MAX_PATHS = 12;
@@ -79,7 +79,7 @@ export function merge(into: State, other: State): State {
         into.store(name, { text: mergeText(a?.text, b?.text) ?? HOLE.unknown, flags: (a ?? b)!.flags.replace(/[rnA]/g, '') });
     }
   }
-  if (!sameFolder(into, other)) into.folder = UNKNOWN_FOLDER;
+  if (!sameFolder(into, other)) into.folder = WorkingFolder.UNKNOWN;
   if (into.lastArgument !== other.lastArgument) into.lastArgument = HOLE.unknown;
   if (!sameList(into.positional, other.positional)) into.positional = [HOLE.unknown];
   if (!sameList(into.directories, other.directories)) into.directories = [HOLE.unknown];

@@ -7,7 +7,7 @@ import type { Disk, Place } from '../world/disk.ts';
 import { isInside } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import type { Analysis, Script } from './analysis.ts';
-import { enterFolder, pathFrom, whereNow, type WorkingFolder } from './working-folder.ts';
+import { pathFrom, whereNow, WorkingFolder } from './working-folder.ts';
 
 /** Success, failure, or not known. */
 export type Status = boolean | undefined;
@@ -148,7 +148,7 @@ export class State {
   }
 
   enter(path: string): void {
-    this.folder = enterFolder(this.disk, path);
+    this.folder = new WorkingFolder(path, this.disk.fork());
   }
 
   /** Git removes a folder with its last tracked file, but not one that it runs in. */

@@ -3,19 +3,27 @@ import { HOLE } from '../holes.ts';
 import type { Disk } from '../world/disk.ts';
 import { ancestry, childOf } from '../world/paths.ts';
 
+type Held = { path: string; origin?: string } | undefined;
+
 /** A process holds its folder itself, not the way to it. A link that is changed later does not move the process. */
-export interface WorkingFolder {
-  /** As the shell spells it in `$PWD`. */
-  spelled: string;
-  /** The folder that was entered, if we could find it. */
-  held?: { path: string; origin?: string };
-}
+export class WorkingFolder {
+  static readonly UNKNOWN = new WorkingFolder(HOLE.unknown);
+  private found: Held;
 
-export const UNKNOWN_FOLDER: WorkingFolder = { spelled: HOLE.unknown };
+  constructor(
+    /** As the shell spells it in `$PWD`. */
+    readonly spelled: string,
+    /** The disk as it was on entering. It is searched only on demand, since most commands name no file. */
+    private unsearched?: Disk,
+  ) {}
 
-export function enterFolder(disk: Disk, spelled: string): WorkingFolder {
-  const { path, node } = spelled.startsWith('/') ? disk.resolve(spelled) : { path: spelled, node: undefined };
-  return { spelled, held: node?.type === 'directory' ? { path, origin: node.origin } : undefined };
+  /** The folder that was entered, if we can find it. */
+  get held(): Held {
+    const place = this.spelled.startsWith('/') ? this.unsearched?.resolve(this.spelled) : undefined;
+    this.unsearched = undefined;
+    if (place?.node?.type === 'directory') this.found = { path: place.path, origin: place.node.origin };
+    return this.found;
+  }
 }
 
 /** Where the folder is by now. That is unknown once it has been moved, removed or replaced. */
