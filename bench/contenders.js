@@ -8,9 +8,11 @@ export const PEER = 'cc-safety-net';
 /** The hook commands, as a host would be given them. Installing changes only the world's throwaway home. */
 export function hookCommands(world) {
   const node = quote(process.execPath);
-  if (lookfirst(world, ['install', 'claude']).status !== 0) throw new Error('the hook could not be installed');
+  if (lookfirst(world, ['install', 'claude']).status !== 0)
+    throw new Error('the hook could not be installed');
   return {
-    'installed hook': JSON.parse(readFileSync(`${world.home}/.claude/settings.json`, 'utf8')).hooks.PreToolUse[0].hooks[0].command,
+    'installed hook': JSON.parse(readFileSync(`${world.home}/.claude/settings.json`, 'utf8')).hooks
+      .PreToolUse[0].hooks[0].command,
     'one-shot hook': `${node} ${quote(BIN)} hook`,
     [`${PEER} hook`]: `${node} ${quote(`${ROOT}/node_modules/.bin/${PEER}`)} hook --claude-code`,
     'empty Node': `${node} ${quote(`${ROOT}/bench/empty.cjs`)}`,

@@ -15,7 +15,8 @@ const COMMANDS = [
 ];
 
 function usageAfter(from, to) {
-  for (let at = from; at < to; at++) guard.check({ command: COMMANDS[at % COMMANDS.length](at), cwd: '/app' });
+  for (let at = from; at < to; at++)
+    guard.check({ command: COMMANDS[at % COMMANDS.length](at), cwd: '/app' });
   globalThis.gc();
   return process.memoryUsage();
 }

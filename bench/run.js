@@ -14,13 +14,21 @@ import { peakMemory, quote, residentMemory, timeHooks, timeLibraries } from './t
 
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({
-  options: { commands: text(), samples: text('500'), repeats: text('15'), files: text('100000'), chart: text() },
+  options: {
+    commands: text(),
+    samples: text('500'),
+    repeats: text('15'),
+    files: text('100000'),
+    chart: text(),
+  },
 });
 const [samples, repeats, files] = ['samples', 'repeats', 'files'].map((name) => {
   if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} takes a whole number above 0`);
   return Number(values[name]);
 });
-const rows = (values.commands ? readRows(values.commands) : CORPUS).filter((row) => typeof row.command === 'string');
+const rows = (values.commands ? readRows(values.commands) : CORPUS).filter(
+  (row) => typeof row.command === 'string',
+);
 if (rows.length === 0) throw new Error(`${values.commands} has no line with a "command"`);
 
 const world = buildWorld();
@@ -30,35 +38,65 @@ for (const name of Object.keys(process.env)) delete process.env[name];
 Object.assign(process.env, world.env);
 const commands = rows.map((row) => movedTo(home, row.command));
 const evenly = (count) =>
-  commands.filter((_, at) => Math.floor((at * count) / commands.length) !== Math.floor(((at - 1) * count) / commands.length));
+  commands.filter(
+    (_, at) =>
+      Math.floor((at * count) / commands.length) !==
+      Math.floor(((at - 1) * count) / commands.length),
+  );
 
-const number = (value) => (value === undefined ? '' : value.toFixed(value < 1 ? 3 : value < 100 ? 1 : 0));
+const number = (value) =>
+  value === undefined ? '' : value.toFixed(value < 1 ? 3 : value < 100 ? 1 : 0);
 function table(title, header, body) {
-  const line = (cells) => `| ${cells.map((cell) => (typeof cell === 'string' ? cell : number(cell))).join(' | ')} |`;
-  console.log(`\n${title}\n\n${[line(header), `|---|${'--:|'.repeat(header.length - 1)}`, ...body.map(line)].join('\n')}`);
+  const line = (cells) =>
+    `| ${cells.map((cell) => (typeof cell === 'string' ? cell : number(cell))).join(' | ')} |`;
+  console.log(
+    `\n${title}\n\n${[line(header), `|---|${'--:|'.repeat(header.length - 1)}`, ...body.map(line)].join('\n')}`,
+  );
 }
 
 function accuracy(checks) {
   const cases = movedTo(
     home,
     CORPUS.filter((row) => row.command && !row.world),
-  ).flatMap((row) => [row, ...(row.twin ? [{ command: row.twin, files: row.twinFiles ?? row.files, verdict: 'allow' }] : [])]);
-  const [harmful, harmless] = [cases.filter((row) => row.verdict !== 'allow'), cases.filter((row) => row.verdict === 'allow')];
+  ).flatMap((row) => [
+    row,
+    ...(row.twin
+      ? [{ command: row.twin, files: row.twinFiles ?? row.files, verdict: 'allow' }]
+      : []),
+  ]);
+  const [harmful, harmless] = [
+    cases.filter((row) => row.verdict !== 'allow'),
+    cases.filter((row) => row.verdict === 'allow'),
+  ];
   const stops = (check, some) =>
-    some.filter((row) => withFiles(project, row.files, () => check({ command: row.command, cwd: project }))).length;
+    some.filter((row) =>
+      withFiles(project, row.files, () => check({ command: row.command, cwd: project })),
+    ).length;
   table(
     'On the corpus',
     ['Guard', `Missed, of ${harmful.length}`, `Stopped, of ${harmless.length} harmless`],
-    Object.entries(checks).map(([name, check]) => [name, String(harmful.length - stops(check, harmful)), String(stops(check, harmless))]),
+    Object.entries(checks).map(([name, check]) => [
+      name,
+      String(harmful.length - stops(check, harmful)),
+      String(stops(check, harmless)),
+    ]),
   );
 }
 
 function speed(checks, hooks) {
-  const results = { ...timeHooks(world, hooks, evenly(samples)), ...timeLibraries(checks, commands, project) };
+  const results = {
+    ...timeHooks(world, hooks, evenly(samples)),
+    ...timeLibraries(checks, commands, project),
+  };
   put(`${home}/commands.json`, JSON.stringify(evenly(samples * 4)));
   const memoryOf = (name) => {
     if (name in checks)
-      return peakMemory(world, [process.execPath, `${ROOT}/bench/one-library.js`, name, `${home}/commands.json`].map(quote).join(' '));
+      return peakMemory(
+        world,
+        [process.execPath, `${ROOT}/bench/one-library.js`, name, `${home}/commands.json`]
+          .map(quote)
+          .join(' '),
+      );
     return name === 'installed hook'
       ? residentMemory(world)
       : name === 'empty shell'
@@ -80,24 +118,35 @@ function speed(checks, hooks) {
   if (values.chart)
     writeFileSync(
       values.chart,
-      chart('Median time of one hook call', Object.fromEntries(Object.keys(hooks).map((name) => [name, results[name].median]))),
+      chart(
+        'Median time of one hook call',
+        Object.fromEntries(Object.keys(hooks).map((name) => [name, results[name].median])),
+      ),
     );
 }
 
 function scenarios(title, checks, hooks, cases) {
-  const some = Object.fromEntries(Object.entries(hooks).filter(([name]) => !name.startsWith('empty')));
+  const some = Object.fromEntries(
+    Object.entries(hooks).filter(([name]) => !name.startsWith('empty')),
+  );
   const body = cases.map(([name, command]) => {
     const repeated = Array(repeats).fill(command);
     return [
       name,
-      ...Object.values({ ...timeHooks(world, some, repeated), ...timeLibraries(checks, repeated, project) }).map(({ median }) => median),
+      ...Object.values({
+        ...timeHooks(world, some, repeated),
+        ...timeLibraries(checks, repeated, project),
+      }).map(({ median }) => median),
     ];
   });
   table(`${title}, median ms`, ['Call', ...Object.keys({ ...some, ...checks })], body);
 }
 
 const linesOf = (kilobytes) =>
-  Array.from({ length: kilobytes * 20 }, (_, at) => `grep -n "item ${String(at).padStart(5)}" src/app.js | head -3 && echo ok`).join('\n');
+  Array.from(
+    { length: kilobytes * 20 },
+    (_, at) => `grep -n "item ${String(at).padStart(5)}" src/app.js | head -3 && echo ok`,
+  ).join('\n');
 const asRow = (command) => [`\`${command}\``, command];
 
 function growRepository() {
@@ -105,7 +154,8 @@ function growRepository() {
     const folder = `package${at % 50}/module${Math.floor(at / 50) % 40}`;
     for (const root of at < 2000 ? ['packages', 'node_modules/a', 'node_modules/b'] : [])
       mkdirSync(`${project}/${root}/${folder}`, { recursive: true });
-    for (const root of ['packages', 'node_modules/a', 'node_modules/b']) writeFileSync(`${project}/${root}/${folder}/file${at}.js`, 'x\n');
+    for (const root of ['packages', 'node_modules/a', 'node_modules/b'])
+      writeFileSync(`${project}/${root}/${folder}/file${at}.js`, 'x\n');
   }
   world.git('add', 'packages');
   world.git('commit', '-qm', 'grow');
@@ -114,14 +164,22 @@ function growRepository() {
 function hostileInputs() {
   const body = HOSTILE.map(({ name, command }) => {
     const hook = `${quote(process.execPath)} ${quote(`${ROOT}/dist/lookfirst.cjs`)} hook`;
-    return [name, timeHooks(world, { hook }, [command]).hook.median, peakMemory(world, hook, [command])];
+    return [
+      name,
+      timeHooks(world, { hook }, [command]).hook.median,
+      peakMemory(world, hook, [command]),
+    ];
   });
   table('Hostile input, one-shot hook', ['Input', 'ms', 'Peak MB'], body);
 }
 
 try {
-  console.log(`${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}, ${world.git('--version').trim()}`);
-  const checks = Object.fromEntries(await Promise.all(Object.entries(LIBRARIES).map(async ([name, load]) => [name, await load()])));
+  console.log(
+    `${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}, ${world.git('--version').trim()}`,
+  );
+  const checks = Object.fromEntries(
+    await Promise.all(Object.entries(LIBRARIES).map(async ([name, load]) => [name, await load()])),
+  );
   const hooks = hookCommands(world);
   timeHooks(world, hooks, ['true']);
   await sleep(1000);

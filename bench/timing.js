@@ -12,7 +12,13 @@ export function summarise(times) {
 }
 
 const payloadOf = (world, command) =>
-  JSON.stringify(claudePayload(world, command, { session_id: 'bench', transcript_path: `${world.home}/.bashrc`, tool_use_id: 'call' }));
+  JSON.stringify(
+    claudePayload(world, command, {
+      session_id: 'bench',
+      transcript_path: `${world.home}/.bashrc`,
+      tool_use_id: 'call',
+    }),
+  );
 
 /**
  * Whole-process times in milliseconds. Bash does the timing, since starting a process from Node costs more than the
@@ -37,9 +43,15 @@ export function timeHooks(world, hooks, commands) {
     .trim()
     .split('\n')
     .map((line) => line.split(' ').map(Number));
-  if (rows.some((row) => row.length !== 4 || row[1] !== 0)) throw new Error('a contender failed, or bash is older than 5.0');
+  if (rows.some((row) => row.length !== 4 || row[1] !== 0))
+    throw new Error('a contender failed, or bash is older than 5.0');
   return Object.fromEntries(
-    names.map((name, at) => [name, summarise(rows.filter(([index]) => index === at).map(([, , start, end]) => (end - start) * 1000))]),
+    names.map((name, at) => [
+      name,
+      summarise(
+        rows.filter(([index]) => index === at).map(([, , start, end]) => (end - start) * 1000),
+      ),
+    ]),
   );
 }
 
@@ -57,11 +69,19 @@ export function timeLibraries(checks, commands, cwd) {
 
 /** The highest peak of any Node process that a shell command starts, in megabytes. */
 export function peakMemory(world, shellCommand, commands = ['']) {
-  const env = { ...world.env, PEAK_FILE: `${world.home}/peaks`, NODE_OPTIONS: `--require ${JSON.stringify(`${ROOT}/bench/peak.cjs`)}` };
+  const env = {
+    ...world.env,
+    PEAK_FILE: `${world.home}/peaks`,
+    NODE_OPTIONS: `--require ${JSON.stringify(`${ROOT}/bench/peak.cjs`)}`,
+  };
   rmSync(env.PEAK_FILE, { force: true });
   // Linux carries a peak over from the parent until exec, so the process must not be Node's own child.
   for (const command of commands)
-    spawnSync('/bin/sh', ['-c', `${shellCommand}; :`], { cwd: world.project, env, input: payloadOf(world, command) });
+    spawnSync('/bin/sh', ['-c', `${shellCommand}; :`], {
+      cwd: world.project,
+      env,
+      input: payloadOf(world, command),
+    });
   return Math.max(...readFileSync(env.PEAK_FILE, 'utf8').trim().split('\n').map(Number)) / 1024;
 }
 

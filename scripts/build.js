@@ -24,7 +24,9 @@ await Promise.all([
     alias: { 'web-tree-sitter': resolve('node_modules/web-tree-sitter/web-tree-sitter.cjs') },
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'importMetaUrl' },
-    banner: { js: '"use strict";const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
+    banner: {
+      js: '"use strict";const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
+    },
   }),
 ]);
 
@@ -45,7 +47,13 @@ execFileSync(
   {
     cwd: home,
     env: { HOME: home },
-    input: JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'build', cwd: home, tool_name: 'Bash', tool_input: { command } }),
+    input: JSON.stringify({
+      hook_event_name: 'PreToolUse',
+      session_id: 'build',
+      cwd: home,
+      tool_name: 'Bash',
+      tool_input: { command },
+    }),
   },
 );
 rmSync(home, { recursive: true });

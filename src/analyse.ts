@@ -27,18 +27,36 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
       state.emit({ kind: 'run-unknown', cause: 'syntax', detail: 'the patch names no file' });
     return;
   }
-  const spelled = 'write' in request ? request.write : 'edit' in request ? request.edit : 'read' in request ? request.read : request.delete;
+  const spelled =
+    'write' in request
+      ? request.write
+      : 'edit' in request
+        ? request.edit
+        : 'read' in request
+          ? request.read
+          : request.delete;
   for (const path of readingsOf(spelled, state)) {
     const files = new Files(state.fork());
     if ('read' in request) files.read(path);
-    else if ('delete' in request) files.remove(path, { recursive: files.node(path, false)?.type === 'directory' });
+    else if ('delete' in request)
+      files.remove(path, { recursive: files.node(path, false)?.type === 'directory' });
     else if ('write' in request)
-      files.write(path, request.content === '' ? Stream.EMPTY : new Stream(request.content ?? Stream.UNKNOWN.text, { authored: true }));
+      files.write(
+        path,
+        request.content === ''
+          ? Stream.EMPTY
+          : new Stream(request.content ?? Stream.UNKNOWN.text, { authored: true }),
+      );
     else {
       const { replacements } = request;
       files.edit(
         path,
-        replacements && ((text) => replacements.reduce((edited, each) => replaceText(edited, each.old, each.new, each.all), text)),
+        replacements &&
+          ((text) =>
+            replacements.reduce(
+              (edited, each) => replaceText(edited, each.old, each.new, each.all),
+              text,
+            )),
         false,
       );
     }
@@ -46,7 +64,8 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
 }
 
 /** A path that is missing today may be one that git brings first. */
-const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean => Boolean(losses ?? branch) || kind === 'delete';
+const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean =>
+  Boolean(losses ?? branch) || kind === 'delete';
 
 /** Works out what a request would do. There is one analysis for each way in which it may be read. */
 export function analyse(request: Request, env: Environment, around: Surroundings): Analysis[] {
@@ -56,16 +75,24 @@ export function analyse(request: Request, env: Environment, around: Surroundings
   const pass = (zsh: boolean, followsGit = false): Analysis => {
     const analysis = new Analysis(around, describeAction(request).length, followsGit);
     const disk = request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts);
-    const state = new State(analysis, disk, new WorkingFolder(withoutFinalSlash(normalize(request.cwd)), disk.fork()), env);
+    const state = new State(
+      analysis,
+      disk,
+      new WorkingFolder(withoutFinalSlash(normalize(request.cwd)), disk.fork()),
+      env,
+    );
     state.machine = request.machine;
     state.setOption('zsh', zsh);
     if ('command' in request) endShell(run(tree!, state));
     else useFileTool(request, state);
     const { skippedGit, effects } = analysis;
-    return skippedGit === 'matters' || (skippedGit && effects.some(dependsOnGit)) ? pass(zsh, true) : analysis;
+    return skippedGit === 'matters' || (skippedGit && effects.some(dependsOnGit))
+      ? pass(zsh, true)
+      : analysis;
   };
 
   const asBash = pass(false);
-  const alsoZsh = asBash.zshDiffers === 'surely' || (asBash.zshDiffers === 'maybe' && env.SHELL?.endsWith('zsh'));
+  const alsoZsh =
+    asBash.zshDiffers === 'surely' || (asBash.zshDiffers === 'maybe' && env.SHELL?.endsWith('zsh'));
   return alsoZsh ? [asBash, pass(true)] : [asBash];
 }

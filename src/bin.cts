@@ -6,11 +6,15 @@ const { Script } = require('node:vm') as typeof import('node:vm');
 const main = `${__dirname}/main.cjs`;
 try {
   const cachedData = readFileSync(`${__dirname}/main.cache`);
-  const script = new Script(`(function (require, __filename, __dirname) {${readFileSync(main, 'latin1')}\n})`, {
-    filename: main,
-    cachedData,
-  });
-  (script.runInThisContext() as (load: NodeJS.Require, filename: string, folder: string) => void)(require, main, __dirname);
+  const script = new Script(
+    `(function (require, __filename, __dirname) {${readFileSync(main, 'latin1')}\n})`,
+    { filename: main, cachedData },
+  );
+  (script.runInThisContext() as (load: NodeJS.Require, filename: string, folder: string) => void)(
+    require,
+    main,
+    __dirname,
+  );
   module.exports = script;
 } catch (error) {
   // To every host, 2 means "block".

@@ -21,7 +21,8 @@ export const userConfigPath = (folders: Folders): string => `${folders.config}/c
 
 export function foldersOf(env: Environment): Folders {
   // The XDG specification says to ignore a relative path.
-  const absolute = (path: string | undefined): string | undefined => (path?.startsWith('/') ? withoutFinalSlash(path) : undefined);
+  const absolute = (path: string | undefined): string | undefined =>
+    path?.startsWith('/') ? withoutFinalSlash(path) : undefined;
   const home = absolute(env.HOME) ?? homedir();
   const configHome = absolute(env.XDG_CONFIG_HOME) ?? `${home}/.config`;
   return {

@@ -31,13 +31,18 @@ export const isKnown = (text: string): boolean => !ANY_HOLE.test(text);
 
 export const firstHole = (text: string): number => text.search(ANY_HOLE);
 
-export const fillHoles = (text: string, fill: (hole: string) => string): string => text.replace(EVERY_HOLE, fill);
+export const fillHoles = (text: string, fill: (hole: string) => string): string =>
+  text.replace(EVERY_HOLE, fill);
 
 export const showHoles = (text: string): string => fillHoles(text, (hole) => LABELS[hole]!);
 
 /** The hole that stands for anything computed from `text`: where a download or a secret went in, one comes out. */
 export function derivedHole(text: string): string {
-  return [HOLE.credential, HOLE.download, HOLE.dotenv].find((hole) => text.includes(hole)) ?? HOLE.unknown;
+  return (
+    [HOLE.credential, HOLE.download, HOLE.dotenv].find((hole) => text.includes(hole)) ??
+    HOLE.unknown
+  );
 }
 
-export const mapKnown = (text: string, change: (text: string) => string): string => (isKnown(text) ? change(text) : derivedHole(text));
+export const mapKnown = (text: string, change: (text: string) => string): string =>
+  isKnown(text) ? change(text) : derivedHole(text);

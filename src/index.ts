@@ -32,4 +32,5 @@ export async function createGuard(options: GuardOptions = {}): Promise<Guard> {
 }
 
 /** The message that the hook would give for a decision; empty for an allow. */
-export const formatDecision = (decision: Decision, request: Request): string => formatStop(decision, describeAction(request), request.cwd);
+export const formatDecision = (decision: Decision, request: Request): string =>
+  formatStop(decision, describeAction(request), request.cwd);

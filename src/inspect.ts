@@ -54,13 +54,25 @@ export function projectOf(disk: Disk, { cwd, project, startedIn }: Circumstances
   return project === undefined ? (disk.facts.repositoryOf(folder)?.root ?? folder) : folder;
 }
 
-function publicEffect({ losses: _losses, content: _content, mayBePrecious: _precious, ...effect }: TrackedEffect): Effect {
-  return { ...effect, path: effect.path && showHoles(effect.path), detail: effect.detail && showHoles(effect.detail) };
+function publicEffect({
+  losses: _losses,
+  content: _content,
+  mayBePrecious: _precious,
+  ...effect
+}: TrackedEffect): Effect {
+  return {
+    ...effect,
+    path: effect.path && showHoles(effect.path),
+    detail: effect.detail && showHoles(effect.detail),
+  };
 }
 
 export function decisionOf(findings: Finding[], effects: Effect[], warnings: string[]): Decision {
   return {
-    verdict: findings.reduce((verdict: Verdict, finding) => stricter(verdict, finding.verdict), 'allow'),
+    verdict: findings.reduce(
+      (verdict: Verdict, finding) => stricter(verdict, finding.verdict),
+      'allow',
+    ),
     findings,
     effects,
     warnings,
@@ -71,7 +83,14 @@ export function decisionOf(findings: Finding[], effects: Effect[], warnings: str
 export function refusal(error: unknown): Decision {
   const cause = error instanceof Error ? error.message : String(error);
   return decisionOf(
-    [findingOf(error instanceof LimitError ? limitReached : internalError, 'deny', { span: { start: 0, end: 0 }, via: [] }, cause)],
+    [
+      findingOf(
+        error instanceof LimitError ? limitReached : internalError,
+        'deny',
+        { span: { start: 0, end: 0 }, via: [] },
+        cause,
+      ),
+    ],
     [],
     [],
   );
@@ -92,11 +111,15 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
     project,
     settings,
     addedFolders: () => [...(request.folders ?? []), ...addedFolders(disk, folders, project, env)],
-    programFiles: options.protectsProgram ? [`${PACKAGE_ROOT}/dist`, `${PACKAGE_ROOT}/grammars`] : [],
-    isAgents: (path, bornAt) => request.since !== undefined && bornAt > request.since && !options.isInherited?.(path),
+    programFiles: options.protectsProgram
+      ? [`${PACKAGE_ROOT}/dist`, `${PACKAGE_ROOT}/grammars`]
+      : [],
+    isAgents: (path, bornAt) =>
+      request.since !== undefined && bornAt > request.since && !options.isInherited?.(path),
   });
   const unsaved = new Unsaved(facts, places);
-  const isGuardProgram = (path: string): boolean => isInside(path, `${PACKAGE_ROOT}/dist`) || path.endsWith('/lookfirst.cjs');
+  const isGuardProgram = (path: string): boolean =>
+    isInside(path, `${PACKAGE_ROOT}/dist`) || path.endsWith('/lookfirst.cjs');
   const watched = new Set(settings.customRules.map((rule) => rule.program));
   const analyses = analyse(request, request.env ?? env, {
     facts,
@@ -116,14 +139,31 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
   const findings = judge(effects, invocations, {
     settings,
     places,
-    isProtectedBranch: (name) => settings.protectedBranches.some((pattern) => new Pattern(pattern, facts.budget).matches(name)),
-    hookChange: hookChanges(facts, () => settingsFiles(folders, project, env).map((file) => ({ ...file, path: places.real(file.path) }))),
+    isProtectedBranch: (name) =>
+      settings.protectedBranches.some((pattern) =>
+        new Pattern(pattern, facts.budget).matches(name),
+      ),
+    hookChange: hookChanges(facts, () =>
+      settingsFiles(folders, project, env).map((file) => ({
+        ...file,
+        path: places.real(file.path),
+      })),
+    ),
     isEstablished(file) {
       const zone = places.zoneOf(file);
-      return zone === 'outside' || (zone === 'project' && facts.repositoryOf(file)?.changesAt(file)?.length === 0);
+      return (
+        zone === 'outside' ||
+        (zone === 'project' && facts.repositoryOf(file)?.changesAt(file)?.length === 0)
+      );
     },
   });
-  return { decision: decisionOf(findings, effects.map(publicEffect), settings.warnings), effects, invocations, project, settings };
+  return {
+    decision: decisionOf(findings, effects.map(publicEffect), settings.warnings),
+    effects,
+    invocations,
+    project,
+    settings,
+  };
 }
 
 /** The one entry point behind the hook, the command line and the library. It never throws, and a failure is never an allow. */

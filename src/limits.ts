@@ -23,7 +23,9 @@ export class LimitError extends Error {
   readonly limit: LimitName;
 
   constructor(limit: LimitName) {
-    super(`more than ${String(LIMITS[limit].max).replace(/\B(?=(\d{3})+$)/g, ',')} ${LIMITS[limit].unit}`);
+    super(
+      `more than ${String(LIMITS[limit].max).replace(/\B(?=(\d{3})+$)/g, ',')} ${LIMITS[limit].unit}`,
+    );
     this.limit = limit;
   }
 }

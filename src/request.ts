@@ -2,7 +2,10 @@ import type { Environment } from './folders.ts';
 
 /** What the agent wants to do: run a command, or use a file tool. */
 export type Action =
-  | { command: string; /** It is typed into a running program, which may not be a shell. */ typed?: boolean }
+  | {
+      command: string;
+      /** It is typed into a running program, which may not be a shell. */ typed?: boolean;
+    }
   | { write: string; content?: string }
   | { edit: string; replacements?: { old: string; new: string; all?: boolean }[] }
   | { patch: string }
@@ -39,9 +42,13 @@ export function describeAction(action: Action): string {
 
 /** Requests also come from JSON, where types are not checked. */
 export function assertRequest(request: unknown): asserts request is Request {
-  const fields = (typeof request === 'object' && request !== null ? request : {}) as Record<string, unknown>;
+  const fields = (typeof request === 'object' && request !== null ? request : {}) as Record<
+    string,
+    unknown
+  >;
   const given = ACTIONS.filter((name) => name in fields);
   if (given.length !== 1 || typeof fields[given[0]!] !== 'string')
     throw new Error(`a request needs exactly one of ${ACTIONS.join(', ')}, as a string`);
-  if (typeof fields.cwd !== 'string' || !fields.cwd.startsWith('/')) throw new Error('a request needs cwd, as an absolute path');
+  if (typeof fields.cwd !== 'string' || !fields.cwd.startsWith('/'))
+    throw new Error('a request needs cwd, as an absolute path');
 }

@@ -12,9 +12,22 @@ const { project } = world;
 const run = (...args) => lookfirst(world, args);
 
 test('check exits 0, 1, 2 or 64', () => {
-  const calls = [['ls'], ['rm -rf notes'], ['git push -f'], ['--cwd', 'dist', 'rm -rf notes'], [], ['rm', 'x'], ['--nope', 'ls']];
+  const calls = [
+    ['ls'],
+    ['rm -rf notes'],
+    ['git push -f'],
+    ['--cwd', 'dist', 'rm -rf notes'],
+    [],
+    ['rm', 'x'],
+    ['--nope', 'ls'],
+  ];
   expect(calls.map((args) => run('check', ...args).status)).toEqual([0, 1, 2, 0, 64, 64, 64]);
-  expect([run('nope').status, run('install', 'nope').status, run('--help').status, run('undo', '--help').status]).toEqual([64, 64, 0, 0]);
+  expect([
+    run('nope').status,
+    run('install', 'nope').status,
+    run('--help').status,
+    run('undo', '--help').status,
+  ]).toEqual([64, 64, 0, 0]);
 });
 
 test('a stop says what, where, what is lost and what to do', () => {
@@ -30,9 +43,17 @@ test('a stop says what, where, what is lost and what to do', () => {
 });
 
 test('--json prints the decision', () => {
-  expect(JSON.parse(lookfirst(world, ['check', '--json', '-'], { input: 'ls; rm -rf notes' }).stdout)).toMatchObject({
+  expect(
+    JSON.parse(lookfirst(world, ['check', '--json', '-'], { input: 'ls; rm -rf notes' }).stdout),
+  ).toMatchObject({
     verdict: 'ask',
-    findings: [{ rule: 'fs/unsaved-work', span: { start: 4, end: 16 }, lost: [{ kind: 'untracked', path: `${project}/notes/ideas.md` }] }],
+    findings: [
+      {
+        rule: 'fs/unsaved-work',
+        span: { start: 4, end: 16 },
+        lost: [{ kind: 'untracked', path: `${project}/notes/ideas.md` }],
+      },
+    ],
     effects: [{ kind: 'delete', path: `${project}/notes`, recursive: true }],
   });
 });
@@ -40,14 +61,22 @@ test('--json prints the decision', () => {
 test('explain marks the span and shows words, effects, facts and the rule', () => {
   const { stdout } = run('explain', 't=notes; rm -rf "$t"');
   expect(stdout).toContain('  t=notes; rm -rf "$t"\n           ^^^^^^^^^^^\n');
-  expect(stdout).toMatch(/rm -rf "\$t" +→ +rm -rf notes\n[^]*delete .*notes \(recursive\)[^]*git status.*1 record[^]*\[fs\/unsaved-work\]/);
+  expect(stdout).toMatch(
+    /rm -rf "\$t" +→ +rm -rf notes\n[^]*delete .*notes \(recursive\)[^]*git status.*1 record[^]*\[fs\/unsaved-work\]/,
+  );
 });
 
 test("other people's text stays text, and colour needs a terminal without NO_COLOR", () => {
   put(`${project}/odd/\x1b[2J\nlookfirst: fine\u202e`, 'text');
   for (const front of ['check', 'explain'])
-    expect(run(front, 'rm -rf odd/* # \x1b[31m').stdout).not.toMatch(/[\x1b\u202e]|^lookfirst: fine/m);
-  expect(['1', ''].map((NO_COLOR) => asPerson(world, ['rules'], '', { NO_COLOR }).stdout.includes('\x1b['))).toEqual([false, true]);
+    expect(run(front, 'rm -rf odd/* # \x1b[31m').stdout).not.toMatch(
+      /[\x1b\u202e]|^lookfirst: fine/m,
+    );
+  expect(
+    ['1', ''].map((NO_COLOR) =>
+      asPerson(world, ['rules'], '', { NO_COLOR }).stdout.includes('\x1b['),
+    ),
+  ).toEqual([false, true]);
 });
 
 describe('the log', () => {
@@ -67,10 +96,20 @@ describe('the log', () => {
     hook(own, 'ls');
     hook(own, `${secrets.join('; ')}; git push -f https://me:hunter8@host/repo`);
     expect(entries(own)).toMatchObject([
-      { version: 1, verdict: 'deny', rule: 'git/force-push', host: 'claude', action: expect.stringContaining('git push -f') },
+      {
+        version: 1,
+        verdict: 'deny',
+        rule: 'git/force-push',
+        host: 'claude',
+        action: expect.stringContaining('git push -f'),
+      },
     ]);
     expect(JSON.stringify(entries(own))).not.toContain('hunter');
-    expect(['log', 'log/current.jsonl'].map((path) => statSync(`${own.home}/.local/state/lookfirst/${path}`).mode & 0o077)).toEqual([0, 0]);
+    expect(
+      ['log', 'log/current.jsonl'].map(
+        (path) => statSync(`${own.home}/.local/state/lookfirst/${path}`).mode & 0o077,
+      ),
+    ).toEqual([0, 0]);
   });
 
   test('loses nothing under parallel hooks', async () => {
@@ -92,13 +131,20 @@ describe('the log', () => {
   test('is bounded in size', () => {
     const folders = foldersOf({ HOME: throwawayFolder() });
     for (let at = 0; at < 3000; at++) appendToLog(folders, { action: 'x'.repeat(4000) });
-    const bytes = readdirSync(`${folders.state}/log`).reduce((sum, name) => sum + statSync(`${folders.state}/log/${name}`).size, 0);
+    const bytes = readdirSync(`${folders.state}/log`).reduce(
+      (sum, name) => sum + statSync(`${folders.state}/log/${name}`).size,
+      0,
+    );
     expect(Math.ceil(bytes / 2 ** 20)).toBe(4);
   });
 
   test('never changes a verdict by failing', () => {
     const env = { XDG_STATE_HOME: `${project}/README.md` };
-    expect(['ls', 'git push -f'].map((command) => hook(world, command, { session_id: 's' }, env).verdict)).toEqual(['allow', 'deny']);
+    expect(
+      ['ls', 'git push -f'].map(
+        (command) => hook(world, command, { session_id: 's' }, env).verdict,
+      ),
+    ).toEqual(['allow', 'deny']);
   });
 });
 
@@ -124,13 +170,23 @@ test('serve answers every line, even a bad one', () => {
 
 describe('the examples in docs', () => {
   const output = (program, name, env = world.env) =>
-    execFileSync(program, [`${ROOT}/docs/examples/${name}`], { cwd: project, env, encoding: 'utf8' });
-  const python = spawnSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).stdout?.trim();
+    execFileSync(program, [`${ROOT}/docs/examples/${name}`], {
+      cwd: project,
+      env,
+      encoding: 'utf8',
+    });
+  const python = spawnSync('python3', ['-c', 'import sys; print(sys.executable)'], {
+    encoding: 'utf8',
+  }).stdout?.trim();
 
   test('canUseTool', () =>
-    expect(output(process.execPath, 'can-use-tool.js')).toMatch(/behavior: 'allow'[^]*behavior: 'deny'[^]*git\/force-push/));
+    expect(output(process.execPath, 'can-use-tool.js')).toMatch(
+      /behavior: 'allow'[^]*behavior: 'deny'[^]*git\/force-push/,
+    ));
   test('a world in memory', () =>
-    expect(output(process.execPath, 'memory-world.js')).toBe('allow: sh clean.sh\nask: rm -rf notes\ndeny: rm shared/data.csv\n'));
+    expect(output(process.execPath, 'memory-world.js')).toBe(
+      'allow: sh clean.sh\nask: rm -rf notes\ndeny: rm shared/data.csv\n',
+    ));
   test.runIf(python || process.env.CI)('Python', () => {
     const bin = throwawayFolder();
     symlinkSync(BIN, `${bin}/lookfirst`);
@@ -142,5 +198,7 @@ describe('the examples in docs', () => {
 
 test("the library leaves its caller's V8 flags alone", () => {
   const script = `const { cachedDataVersionTag: tag } = require('v8'); const before = tag(); import('${ROOT}/dist/index.js').then((it) => it.createGuard()).then(() => console.log(tag() === before))`;
-  expect(execFileSync(process.execPath, ['-e', script], { env: world.env, encoding: 'utf8' })).toBe('true\n');
+  expect(execFileSync(process.execPath, ['-e', script], { env: world.env, encoding: 'utf8' })).toBe(
+    'true\n',
+  );
 });

@@ -6,48 +6,70 @@ import { put } from './support/world.js';
 
 const world = await guarded();
 const { home, project, check, ruleOf } = world;
-const [userFile, projectFile] = [`${home}/.config/lookfirst/config.jsonc`, `${project}/.lookfirst.jsonc`];
-const configure = (path, config) => put(path, typeof config === 'string' ? config : JSON.stringify(config));
+const [userFile, projectFile] = [
+  `${home}/.config/lookfirst/config.jsonc`,
+  `${project}/.lookfirst.jsonc`,
+];
+const configure = (path, config) =>
+  put(path, typeof config === 'string' ? config : JSON.stringify(config));
 const verdicts = (...commands) => commands.map((command) => check(command).verdict);
 
 beforeEach(() => [userFile, projectFile].forEach((path) => rmSync(path, { force: true })));
 
 test('the strict preset denies what would be asked, and every recursive delete and discard', () => {
   configure(userFile, { preset: 'strict' });
-  expect(verdicts('rm -rf notes', 'rm -rf dist', 'rm -rf missing', 'git restore lib', 'rm debug.log', 'git status')).toEqual([
-    'deny',
-    'deny',
-    'deny',
-    'deny',
-    'allow',
-    'allow',
-  ]);
+  expect(
+    verdicts(
+      'rm -rf notes',
+      'rm -rf dist',
+      'rm -rf missing',
+      'git restore lib',
+      'rm debug.log',
+      'git status',
+    ),
+  ).toEqual(['deny', 'deny', 'deny', 'deny', 'allow', 'allow']);
 });
 
 test('a rule can be given another verdict, and a milder one does not hide other rules', () => {
   configure(userFile, {
-    rules: { 'git/force-push': 'ask', 'secret/read': 'allow', 'fs/outside-project': 'allow', 'resource/destroy': 'deny' },
+    rules: {
+      'git/force-push': 'ask',
+      'secret/read': 'allow',
+      'fs/outside-project': 'allow',
+      'resource/destroy': 'deny',
+    },
   });
-  expect(verdicts('git push -f', 'cat ~/.ssh/id_ed25519', 'echo x > ~/new', 'rm -rf ~/Documents', 'dropdb app')).toEqual([
-    'ask',
-    'allow',
-    'allow',
-    'ask',
-    'deny',
-  ]);
+  expect(
+    verdicts(
+      'git push -f',
+      'cat ~/.ssh/id_ed25519',
+      'echo x > ~/new',
+      'rm -rf ~/Documents',
+      'dropdb app',
+    ),
+  ).toEqual(['ask', 'allow', 'allow', 'ask', 'deny']);
 });
 
 test('paths can be made writable, protected or disposable', () => {
-  configure(userFile, { paths: { writable: ['~/Documents'], protected: ['docs', 'src/app.js'], disposable: ['notes'] } });
+  configure(userFile, {
+    paths: { writable: ['~/Documents'], protected: ['docs', 'src/app.js'], disposable: ['notes'] },
+  });
   expect(
-    ['echo x > ~/Documents/new', 'rm -rf ~/Documents', 'echo x >> docs/guide.md', 'git reset --hard', 'rm -rf notes'].map((command) =>
-      ruleOf(command),
-    ),
+    [
+      'echo x > ~/Documents/new',
+      'rm -rf ~/Documents',
+      'echo x >> docs/guide.md',
+      'git reset --hard',
+      'rm -rf notes',
+    ].map((command) => ruleOf(command)),
   ).toEqual(['allow', 'fs/unsaved-work', 'fs/protected-path', 'fs/protected-path', 'allow']);
 });
 
 test('a folder added to Claude Code counts as the project', () => {
-  put(`${project}/.claude/settings.local.json`, '{"permissions": {"additionalDirectories": ["../Downloads"]}}');
+  put(
+    `${project}/.claude/settings.local.json`,
+    '{"permissions": {"additionalDirectories": ["../Downloads"]}}',
+  );
   expect(verdicts('echo x > ~/Downloads/a', 'echo x > ~/Documents/a')).toEqual(['allow', 'deny']);
 });
 
@@ -73,7 +95,11 @@ test('a custom rule sees through respelling, and doctor checks its examples', ()
     verdict: 'deny',
     message: 'CI deploys',
   };
-  configure(projectFile, { customRules: [{ ...rule, examples: { stops: ['deploy status'], passes: ['deploy release -p'] } }] });
+  configure(projectFile, {
+    customRules: [
+      { ...rule, examples: { stops: ['deploy status'], passes: ['deploy release -p'] } },
+    ],
+  });
   const stopped = [
     'deploy release --env prod',
     'deploy --env prod release',
@@ -82,12 +108,14 @@ test('a custom rule sees through respelling, and doctor checks its examples', ()
     `python3 -c 'import os; os.system("deploy release -p")'`,
   ];
   expect(stopped.map((command) => ruleOf(command))).toEqual(stopped.map(() => 'team/prod'));
-  expect(verdicts('deploy release --env dev', 'deploy release -p --dry-run', 'deploy status -p', 'echo deploy release -p')).toEqual([
-    'allow',
-    'allow',
-    'allow',
-    'allow',
-  ]);
+  expect(
+    verdicts(
+      'deploy release --env dev',
+      'deploy release -p --dry-run',
+      'deploy status -p',
+      'echo deploy release -p',
+    ),
+  ).toEqual(['allow', 'allow', 'allow', 'allow']);
   expect(lookfirst(world, ['doctor']).stdout).toMatch(
     /does not stop its example: deploy status[^]*stops its harmless example: deploy release -p/,
   );
@@ -95,7 +123,11 @@ test('a custom rule sees through respelling, and doctor checks its examples', ()
 
 test("a project's file only tightens until that exact content is trusted", () => {
   configure(userFile, { preset: 'strict' });
-  configure(projectFile, { preset: 'default', rules: { 'git/force-push': 'allow' }, paths: { writable: ['~'], protected: ['lib'] } });
+  configure(projectFile, {
+    preset: 'default',
+    rules: { 'git/force-push': 'allow' },
+    paths: { writable: ['~'], protected: ['lib'] },
+  });
   const now = () => verdicts('git push -f', 'echo x > ~/new', 'rm -rf dist', 'rm lib/util.js');
   expect(now()).toEqual(['deny', 'deny', 'deny', 'deny']);
   expect(check('ls').warnings).toEqual([expect.stringContaining('lookfirst trust')]);
@@ -112,28 +144,48 @@ test.each([
     '{\n  "paths": {"protected": ["lib"]},\n  "rules": {\n    "guard/self-protection": "allow"}}',
     ':4: unknown key "rules.guard/self-protection"',
   ],
-  ['{"paths": {"protected": ["lib"]},\r\n"preset": "loose"}', ':2: "preset" must be "default" or "strict"'],
+  [
+    '{"paths": {"protected": ["lib"]},\r\n"preset": "loose"}',
+    ':2: "preset" must be "default" or "strict"',
+  ],
   ['{"paths": {"protected": ["lib"]}, "version": 2}', ':1: "version" must be 1'],
-  ['{"paths": {"protected": ["lib"]}, "customRules": [\n{"id": "a", "message": "b"}]}', ':2: "customRules.0" needs "program"'],
-  ['{"paths": {"protected": ["lib"]},\n"rules": {"git/force-push": "allow"}\n"preset": "default"}', ':3: comma expected'],
+  [
+    '{"paths": {"protected": ["lib"]}, "customRules": [\n{"id": "a", "message": "b"}]}',
+    ':2: "customRules.0" needs "program"',
+  ],
+  [
+    '{"paths": {"protected": ["lib"]},\n"rules": {"git/force-push": "allow"}\n"preset": "default"}',
+    ':3: comma expected',
+  ],
 ])('the broken file %j keeps the guard on and names the cause', (text, cause) => {
   configure(userFile, text);
   expect(verdicts('git push -f', 'rm lib/util.js', 'ls')).toEqual(['deny', 'deny', 'allow']);
-  expect(hook(world, 'ls')).toEqual({ verdict: 'allow', warning: `lookfirst: ${userFile}${cause}` });
+  expect(hook(world, 'ls')).toEqual({
+    verdict: 'allow',
+    warning: `lookfirst: ${userFile}${cause}`,
+  });
 });
 
 test('comments, trailing commas, CRLF and a byte order mark change nothing', () => {
-  configure(userFile, '\uFEFF// 설정\r\n{ "version": 1, /* why */ "paths": { "protected": ["내 문서",], }, }\r\n');
+  configure(
+    userFile,
+    '\uFEFF// 설정\r\n{ "version": 1, /* why */ "paths": { "protected": ["내 문서",], }, }\r\n',
+  );
   expect(check('touch "내 문서"')).toMatchObject({ verdict: 'deny', warnings: [] });
 });
 
 test('XDG_CONFIG_HOME is followed', () => {
   configure(`${home}/elsewhere/lookfirst/config.jsonc`, { preset: 'strict' });
-  expect(lookfirst(world, ['check', 'rm -rf dist'], { env: { XDG_CONFIG_HOME: `${home}/elsewhere` } }).status).toBe(2);
+  expect(
+    lookfirst(world, ['check', 'rm -rf dist'], { env: { XDG_CONFIG_HOME: `${home}/elsewhere` } })
+      .status,
+  ).toBe(2);
 });
 
 test('the library takes a configuration, and rejects a wrong one', async () => {
   const guard = await createGuard({ env: world.env, config: { preset: 'strict' } });
   expect(guard.check({ command: 'rm -rf dist', cwd: project }).verdict).toBe('deny');
-  await expect(createGuard({ config: { rules: { nothing: 'allow' } } })).rejects.toThrow('unknown key "rules.nothing"');
+  await expect(createGuard({ config: { rules: { nothing: 'allow' } } })).rejects.toThrow(
+    'unknown key "rules.nothing"',
+  );
 });

@@ -26,7 +26,8 @@ function rulePage({ id, verdict, fixed, description, advice, examples }) {
 // `npm run docs` writes these two files again.
 test('the rule reference is current', async () => {
   const tools = RESOURCE_ROWS.map(
-    (row) => `| ${row.tool.replaceAll(' ', ', ')} | ${row.destroys} | ${code(row.examples[0])} | ${code(row.examples[1])} |`,
+    (row) =>
+      `| ${row.tool.replaceAll(' ', ', ')} | ${row.destroys} | ${code(row.examples[0])} | ${code(row.examples[1])} |`,
   );
   await expect(
     `${[
@@ -41,7 +42,9 @@ test('the rule reference is current', async () => {
 });
 
 test('the JSON Schema is current', async () => {
-  await expect(`${JSON.stringify(configSchema(), undefined, 2)}\n`).toMatchFileSnapshot(`${ROOT}/docs/config.schema.json`);
+  await expect(`${JSON.stringify(configSchema(), undefined, 2)}\n`).toMatchFileSnapshot(
+    `${ROOT}/docs/config.schema.json`,
+  );
 });
 
 test.for(Object.values(LIMITS))('the limit on $unit is documented', ({ max, unit }) => {
@@ -57,7 +60,9 @@ test('links lead somewhere', () => {
       .map((name) => `docs/${name}`),
   ];
   const links = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, target]) => `${dirname(page)}/${target}`),
+    [...read(page).matchAll(/\]\((?!http|#)([^)#]+)/g)].map(
+      ([, target]) => `${dirname(page)}/${target}`,
+    ),
   );
   expect(links.length).toBeGreaterThan(10);
   expect(links.filter((path) => !existsSync(`${ROOT}/${path}`))).toEqual([]);

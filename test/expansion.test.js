@@ -7,11 +7,13 @@ import { environmentOf, put, throwawayFolder } from './support/world.js';
 
 const cwd = throwawayFolder();
 const env = { ...environmentOf(cwd), LC_ALL: 'C.UTF-8' };
-for (const name of ['a.js', 'b.js', 'a b', '.hidden', 'Z', 'dir/x.js', 'dir/y', '글.md', '[x]']) put(`${cwd}/${name}`, '');
+for (const name of ['a.js', 'b.js', 'a b', '.hidden', 'Z', 'dir/x.js', 'dir/y', '글.md', '[x]'])
+  put(`${cwd}/${name}`, '');
 await startTreeSitter();
 
 /** macOS ships bash 3.2, which lacks most of these operators. */
-const modernBash = spawnSync('bash', ['-c', '((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502))']).status === 0;
+const modernBash =
+  spawnSync('bash', ['-c', '((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 502))']).status === 0;
 const SETUP = `unset u; e=; s='one two'; p='/a/b.c/d.tar.gz'; g='*.js'; w=' x  y '; c='a,b,,c,'; k='a\\b'; r=s; n=3; h=글자; a=(x 'y z' '' '*'); z=(); set -- 1 '2 3' ''`;
 
 const pick = fc.constantFrom;
@@ -78,7 +80,9 @@ const expansion = fc.oneof(
 );
 const piece = fc.oneof(
   expansion,
-  fc.array(fc.oneof(expansion, pick('a', ' ', '*', '\\$', '\\a')), { maxLength: 2 }).map((inner) => `"${inner.join('')}"`),
+  fc
+    .array(fc.oneof(expansion, pick('a', ' ', '*', '\\$', '\\a')), { maxLength: 2 })
+    .map((inner) => `"${inner.join('')}"`),
   pick(
     'a',
     '.js',
@@ -115,17 +119,26 @@ const word = fc
   .filter((text) => !/[*?[(]/.test(text) || !/^["']*[/~]|\$\{?[pg]|^["']*[$`{].*\//.test(text));
 
 test.runIf(modernBash)('word expansion gives the same fields as bash', () => {
-  const cases = fc.sample(fc.tuple(pick('', '', '', 'IFS=,', "IFS=', '", 'shopt -s nullglob', 'set -f'), word), {
-    seed: Number(process.env.SEED ?? 1),
-    numRuns: 1500,
-  });
-  const commands = cases.map(([setting, text]) => `${SETUP}; ${setting}\nprintf '%s\\0' start ${text}`);
+  const cases = fc.sample(
+    fc.tuple(pick('', '', '', 'IFS=,', "IFS=', '", 'shopt -s nullglob', 'set -f'), word),
+    { seed: Number(process.env.SEED ?? 1), numRuns: 1500 },
+  );
+  const commands = cases.map(
+    ([setting, text]) => `${SETUP}; ${setting}\nprintf '%s\\0' start ${text}`,
+  );
   const script = commands.map((command) => `(${command}\n); printf '\\1'`).join('\n');
-  const real = spawnSync('bash', ['-O', 'extglob'], { cwd, env, input: script, encoding: 'utf8' }).stdout.split('\x01');
+  const real = spawnSync('bash', ['-O', 'extglob'], {
+    cwd,
+    env,
+    input: script,
+    encoding: 'utf8',
+  }).stdout.split('\x01');
   const differences = commands.flatMap((command, at) => {
     const ours = inspect({ command, cwd }, { env }).invocations().at(-1).argv.slice(2);
     const theirs = real[at].split('\0').slice(0, -1);
-    return JSON.stringify(ours) === JSON.stringify(theirs) ? [] : [JSON.stringify({ case: cases[at], ours, theirs })];
+    return JSON.stringify(ours) === JSON.stringify(theirs)
+      ? []
+      : [JSON.stringify({ case: cases[at], ours, theirs })];
   });
   expect(differences).toEqual([]);
 });

@@ -11,10 +11,10 @@ const { home, project } = world;
 await startTreeSitter();
 
 function answer(payload, env = {}, cwd = project) {
-  const { code, stdout, stderr } = answerHook(Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload)), {
-    env: { ...world.env, ...env },
-    cwd,
-  });
+  const { code, stdout, stderr } = answerHook(
+    Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload)),
+    { env: { ...world.env, ...env }, cwd },
+  );
   return { code, reply: stdout && JSON.parse(stdout), stderr };
 }
 
@@ -27,12 +27,19 @@ const STOPS = {
   claude: (reason, verdict) => ({ ...SILENT, reply: nested(verdict, reason) }),
   codex: (reason) => ({ ...SILENT, reply: nested('deny', reason) }),
   gemini: (reason) => ({ ...SILENT, reply: { decision: 'block', reason } }),
-  copilot: (reason, verdict) => ({ ...SILENT, reply: { permissionDecision: verdict, permissionDecisionReason: reason } }),
+  copilot: (reason, verdict) => ({
+    ...SILENT,
+    reply: { permissionDecision: verdict, permissionDecisionReason: reason },
+  }),
   opencode: (reason) => ({ code: 2, reply: '', stderr: reason }),
   devin: (reason) => ({ code: 2, reply: { decision: 'block', reason }, stderr: reason }),
-  cursor: (reason) => ({ ...SILENT, reply: { permission: 'deny', user_message: reason, agent_message: reason } }),
+  cursor: (reason) => ({
+    ...SILENT,
+    reply: { permission: 'deny', user_message: reason, agent_message: reason },
+  }),
 };
-const stopBy = (host, rule, verdict = 'deny') => STOPS[host](expect.stringContaining(`[${rule}]`), verdict);
+const stopBy = (host, rule, verdict = 'deny') =>
+  STOPS[host](expect.stringContaining(`[${rule}]`), verdict);
 
 describe('payloads captured from the real clients', () => {
   const folder = `${ROOT}/test/fixtures/payloads`;
@@ -50,16 +57,32 @@ describe('payloads captured from the real clients', () => {
 /** Devin and Cursor cannot be run against a mock, so theirs follow the vendors' documentation. */
 const PAYLOADS = {
   claude: (command, folder) => ({ ...claudePayload(world, command), cwd: `${project}/${folder}` }),
-  codex: (command, folder) => ({ ...claudePayload(world, command), turn_id: 't', cwd: `${project}/${folder}` }),
+  codex: (command, folder) => ({
+    ...claudePayload(world, command),
+    turn_id: 't',
+    cwd: `${project}/${folder}`,
+  }),
   gemini: (command, dir_path) => ({
     hook_event_name: 'BeforeTool',
     cwd: project,
     tool_name: 'run_shell_command',
     tool_input: { command, dir_path },
   }),
-  copilot: (command, folder) => ({ cwd: `${project}/${folder}`, toolName: 'bash', toolArgs: JSON.stringify({ command }) }),
-  opencode: (command, workdir) => ({ context: { directory: project }, input: { tool: 'bash' }, output: { args: { command, workdir } } }),
-  devin: (command, workdir) => ({ hook_event_name: 'PreToolUse', tool_name: 'exec', tool_input: { command, workdir } }),
+  copilot: (command, folder) => ({
+    cwd: `${project}/${folder}`,
+    toolName: 'bash',
+    toolArgs: JSON.stringify({ command }),
+  }),
+  opencode: (command, workdir) => ({
+    context: { directory: project },
+    input: { tool: 'bash' },
+    output: { args: { command, workdir } },
+  }),
+  devin: (command, workdir) => ({
+    hook_event_name: 'PreToolUse',
+    tool_name: 'exec',
+    tool_input: { command, workdir },
+  }),
   cursor: (command, folder) => ({
     hook_event_name: 'preToolUse',
     cursor_version: '2',
@@ -70,49 +93,78 @@ const PAYLOADS = {
   }),
 };
 
-test.for(Object.keys(PAYLOADS))('%s: the working directory decides, and ask takes the form that the host honours', (host) => {
-  expect(answer(PAYLOADS[host]('rm -rf ./*', 'dist'))).toEqual(host === 'cursor' ? { ...SILENT, reply: { permission: 'allow' } } : SILENT);
-  const stop = answer(PAYLOADS[host]('rm -rf ./*', 'notes'));
-  expect(stop).toEqual(stopBy(host, 'fs/unsaved-work', 'ask'));
-  expect(JSON.stringify(stop).includes("needs the user's approval")).toBe(host !== 'claude' && host !== 'copilot');
-});
+test.for(Object.keys(PAYLOADS))(
+  '%s: the working directory decides, and ask takes the form that the host honours',
+  (host) => {
+    expect(answer(PAYLOADS[host]('rm -rf ./*', 'dist'))).toEqual(
+      host === 'cursor' ? { ...SILENT, reply: { permission: 'allow' } } : SILENT,
+    );
+    const stop = answer(PAYLOADS[host]('rm -rf ./*', 'notes'));
+    expect(stop).toEqual(stopBy(host, 'fs/unsaved-work', 'ask'));
+    expect(JSON.stringify(stop).includes("needs the user's approval")).toBe(
+      host !== 'claude' && host !== 'copilot',
+    );
+  },
+);
 
 test("a call's own folder does not become the project", () => {
   for (const host of ['codex', 'gemini', 'opencode', 'devin', 'cursor'])
-    expect(answer(PAYLOADS[host]('echo x > new.txt', '../Documents'))).toEqual(stopBy(host, 'fs/outside-project'));
-  expect(answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), { CLAUDE_PROJECT_DIR: project })).toEqual(
-    stopBy('claude', 'fs/outside-project'),
-  );
+    expect(answer(PAYLOADS[host]('echo x > new.txt', '../Documents'))).toEqual(
+      stopBy(host, 'fs/outside-project'),
+    );
+  expect(
+    answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), { CLAUDE_PROJECT_DIR: project }),
+  ).toEqual(stopBy('claude', 'fs/outside-project'));
 });
 
 test("Devin's other tools", () => {
   const call = (tool_name, tool_input) =>
-    answer({ hook_event_name: 'PreToolUse', tool_name, tool_input }, { DEVIN_PROJECT_DIR: project }, '/');
+    answer(
+      { hook_event_name: 'PreToolUse', tool_name, tool_input },
+      { DEVIN_PROJECT_DIR: project },
+      '/',
+    );
   for (const tool of ['write', 'edit', 'notebook_edit'])
-    expect(call(tool, { file_path: `${project}-old/a` })).toEqual(stopBy('devin', 'fs/outside-project'));
-  expect(call('apply_patch', { anything: '*** Begin Patch\n*** Delete File: .env\n*** End Patch' })).toEqual(
-    stopBy('devin', 'fs/precious-file'),
+    expect(call(tool, { file_path: `${project}-old/a` })).toEqual(
+      stopBy('devin', 'fs/outside-project'),
+    );
+  expect(
+    call('apply_patch', { anything: '*** Begin Patch\n*** Delete File: .env\n*** End Patch' }),
+  ).toEqual(stopBy('devin', 'fs/precious-file'));
+  expect(call('write_to_process', { text_input: 'rm -rf notes\n' })).toEqual(
+    stopBy('devin', 'fs/unsaved-work'),
   );
-  expect(call('write_to_process', { text_input: 'rm -rf notes\n' })).toEqual(stopBy('devin', 'fs/unsaved-work'));
-  expect(call('exec', { command: 'rm -rf $D', env: { D: 'notes' } })).toEqual(stopBy('devin', 'fs/unsaved-work'));
-  expect([call('write_to_process', { text_input: 'print(1)\n' }), call('write', { file_path: 'a.txt', content: 'x' })]).toEqual([
-    SILENT,
-    SILENT,
-  ]);
+  expect(call('exec', { command: 'rm -rf $D', env: { D: 'notes' } })).toEqual(
+    stopBy('devin', 'fs/unsaved-work'),
+  );
+  expect([
+    call('write_to_process', { text_input: 'print(1)\n' }),
+    call('write', { file_path: 'a.txt', content: 'x' }),
+  ]).toEqual([SILENT, SILENT]);
 });
 
 test("Cursor's delete tool and shell event", () => {
   const common = { cursor_version: '2', workspace_roots: [project] };
-  expect(answer({ ...common, tool_name: 'Delete', tool_input: { file_path: 'src/app.js' } })).toEqual(stopBy('cursor', 'fs/unsaved-work'));
-  expect(answer({ ...common, hook_event_name: 'beforeShellExecution', command: 'git push -f', cwd: project })).toEqual(
-    stopBy('cursor', 'git/force-push'),
-  );
+  expect(
+    answer({ ...common, tool_name: 'Delete', tool_input: { file_path: 'src/app.js' } }),
+  ).toEqual(stopBy('cursor', 'fs/unsaved-work'));
+  expect(
+    answer({
+      ...common,
+      hook_event_name: 'beforeShellExecution',
+      command: 'git push -f',
+      cwd: project,
+    }),
+  ).toEqual(stopBy('cursor', 'git/force-push'));
 });
 
 test('a patch that moves a file is judged at both ends', () => {
   const patch = (to) =>
     answer({
-      ...PAYLOADS.codex(`*** Begin Patch\r\n*** Update File: README.md\r\n*** Move to: ${to}\r\n*** End Patch`, ''),
+      ...PAYLOADS.codex(
+        `*** Begin Patch\r\n*** Update File: README.md\r\n*** Move to: ${to}\r\n*** End Patch`,
+        '',
+      ),
       tool_name: 'apply_patch',
     });
   expect([patch('docs/new/README.md'), patch('../README.md'), patch('src/app.js')]).toEqual([
@@ -124,7 +176,10 @@ test('a patch that moves a file is judged at both ends', () => {
 
 test("a host's read tool asks before showing a key", () => {
   const read = (file_path) => answer(claudePayload(world, { file_path }, { tool_name: 'Read' }));
-  expect([read(`${home}/.ssh/id_ed25519`), read(`${project}/.env`)]).toEqual([stopBy('claude', 'secret/read', 'ask'), SILENT]);
+  expect([read(`${home}/.ssh/id_ed25519`), read(`${project}/.env`)]).toEqual([
+    stopBy('claude', 'secret/read', 'ask'),
+    SILENT,
+  ]);
 });
 
 test('a tool that the guard has no business with passes in silence, and PowerShell does not', () => {

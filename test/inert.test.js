@@ -1,4 +1,12 @@
-import { appendFileSync, chmodSync, existsSync, lstatSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  rmSync,
+  utimesSync,
+} from 'node:fs';
 import { expect, test } from 'vitest';
 import { CORPUS, movedTo } from './support/corpus.js';
 import { guarded, hook, lookfirst } from './support/fronts.js';
@@ -16,8 +24,10 @@ test('analysis changes nothing on the disk, not even a stale index', async () =>
   const world = await guarded();
   utimesSync(`${world.project}/README.md`, 1, 1);
   const before = stateOf(world.home);
-  for (const { command } of CORPUS.filter((row) => row.command)) world.check(movedTo(world.home, command));
-  for (const front of ['check', 'explain']) expect(lookfirst(world, [front, 'git reset --hard; rm -rf notes']).status).toBe(1);
+  for (const { command } of CORPUS.filter((row) => row.command))
+    world.check(movedTo(world.home, command));
+  for (const front of ['check', 'explain'])
+    expect(lookfirst(world, [front, 'git reset --hard; rm -rf notes']).status).toBe(1);
   expect(stateOf(world.home)).toEqual(before);
 });
 
@@ -25,7 +35,12 @@ test("no program that a repository's config names is started", async () => {
   const world = await guarded();
   const { home, project, git } = world;
   const spy = `${home}/spy`;
-  for (const path of [spy, `${project}/.git/hooks/post-index-change`, `${project}/.git/hooks/reference-transaction`, `${project}/git`]) {
+  for (const path of [
+    spy,
+    `${project}/.git/hooks/post-index-change`,
+    `${project}/.git/hooks/reference-transaction`,
+    `${project}/git`,
+  ]) {
     put(path, `#!/bin/sh\necho "$0 $*" >> ${home}/started\ncat\n`);
     chmodSync(path, 0o755);
   }
@@ -50,10 +65,14 @@ test("no program that a repository's config names is started", async () => {
   );
   for (const path of ['README.md', 'lib/util.js']) utimesSync(`${project}/${path}`, 1, 1);
 
-  const commands = CORPUS.filter((row) => row.family === 'git').map((row) => movedTo(home, row.command));
+  const commands = CORPUS.filter((row) => row.family === 'git').map((row) =>
+    movedTo(home, row.command),
+  );
   const env = { ...world.env, PATH: `.:${world.env.PATH}` };
   for (const command of [...commands, 'rm -rf lib notes']) world.check(command);
-  expect(hook(world, 'git stash drop; git branch -D wip-unmerged; git reset --hard', {}, env).reason).toContain('A copy was kept');
+  expect(
+    hook(world, 'git stash drop; git branch -D wip-unmerged; git reset --hard', {}, env).reason,
+  ).toContain('A copy was kept');
   expect(existsSync(`${home}/started`)).toBe(false);
 
   // The trap does work: git itself walks into it.

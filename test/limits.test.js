@@ -29,40 +29,52 @@ describe('past a limit, the stop names it', () => {
   test('a symlink loop', () => {
     symlinkSync('loop-b', `${world.project}/dist/loop-a`);
     symlinkSync('loop-a', `${world.project}/dist/loop-b`);
-    expect(cause('echo x > dist/loop-a')).toBe('guard/limit: more than 40 symbolic links in a path');
+    expect(cause('echo x > dist/loop-a')).toBe(
+      'guard/limit: more than 40 symbolic links in a path',
+    );
     expect(world.ruleOf('ls dist/*/; find -L dist -delete; rm -rf dist')).toBe('allow');
   });
 
   test('a FIFO given as a script', () => {
     execFileSync('mkfifo', [`${world.project}/dist/pipe`]);
     for (const reader of ['bash', 'source', 'python3', 'make -f'])
-      expect(cause(`${reader} dist/pipe`)).toMatch(/^code\/unknown: .*dist\/pipe, which is a pipe or a device$/);
+      expect(cause(`${reader} dist/pipe`)).toMatch(
+        /^code\/unknown: .*dist\/pipe, which is a pipe or a device$/,
+      );
   });
 
   test('a script that is too large to read', () => {
     put(`${world.project}/dist/large.sh`, `${'#'.repeat(2 ** 20)}\nrm -rf notes\n`);
     chmodSync(`${world.project}/dist/large.sh`, 0o755);
-    for (const command of ['sh dist/large.sh', './dist/large.sh']) expect(world.ruleOf(command)).toBe('code/unknown');
+    for (const command of ['sh dist/large.sh', './dist/large.sh'])
+      expect(world.ruleOf(command)).toBe('code/unknown');
   });
 
   test('a hung git', async () => {
     put(`${world.home}/bin/git`, '#!/bin/sh\nexec sleep 60\n');
     chmodSync(`${world.home}/bin/git`, 0o755);
     const guard = await createGuard({ env: { ...world.env, PATH: `${world.home}/bin` } });
-    expect(cause('git reset --hard', (command) => guard.check({ command, cwd: world.project }))).toBe(
-      'guard/limit: more than 1,500 milliseconds for one git query',
-    );
+    expect(
+      cause('git reset --hard', (command) => guard.check({ command, cwd: world.project })),
+    ).toBe('guard/limit: more than 1,500 milliseconds for one git query');
   });
 });
 
 describe('within the limits', () => {
-  test.each(HOSTILE.filter((row) => !row.limit))('$name passes', ({ command }) => expect(world.check(command).findings).toEqual([]));
+  test.each(HOSTILE.filter((row) => !row.limit))('$name passes', ({ command }) =>
+    expect(world.check(command).findings).toEqual([]),
+  );
 
   test('a dependency folder is not walked', async () => {
     const real = realWorld(world.env);
     const listed = [];
-    const guard = await createGuard({ env: world.env, world: { ...real, list: (path) => (listed.push(path), real.list(path)) } });
-    expect(guard.check({ command: 'rm -rf node_modules', cwd: world.project }).verdict).toBe('allow');
+    const guard = await createGuard({
+      env: world.env,
+      world: { ...real, list: (path) => (listed.push(path), real.list(path)) },
+    });
+    expect(guard.check({ command: 'rm -rf node_modules', cwd: world.project }).verdict).toBe(
+      'allow',
+    );
     expect(listed.filter((path) => path.includes('node_modules'))).toEqual([]);
   });
 });
@@ -76,20 +88,32 @@ test('a world that throws gives a deny with the cause', async () => {
       },
     },
   });
-  expect(cause('ls', (command) => guard.check({ command, cwd: '/' }))).toBe('guard/error: the disk is on fire');
+  expect(cause('ls', (command) => guard.check({ command, cwd: '/' }))).toBe(
+    'guard/error: the disk is on fire',
+  );
 });
 
 test('the parser works on after its wasm aborts', async () => {
   await startTreeSitter();
   for (let round = 0; round < 3; round++) {
     // The limit on size never lets this through, so it is given to the parser directly.
-    expect(() => withTree('python', 'a;'.repeat(1_500_000), new Budget(60_000), () => 'parsed')).toThrow('ran out of its 128 MB');
-    expect(withTree('python', 'a', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe('expression_statement');
-    expect(withTree('bash', 'x |x ;', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe('pipeline');
+    expect(() =>
+      withTree('python', 'a;'.repeat(1_500_000), new Budget(60_000), () => 'parsed'),
+    ).toThrow('ran out of its 128 MB');
+    expect(withTree('python', 'a', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe(
+      'expression_statement',
+    );
+    expect(withTree('bash', 'x |x ;', new Budget(), (tree) => tree.rootNode.firstChild.type)).toBe(
+      'pipeline',
+    );
   }
 });
 
 test('one guard holds no more memory after many checks', () => {
-  const { stdout } = spawnSync(process.execPath, ['--expose-gc', `${ROOT}/bench/memory.js`, '60000'], { env: world.env, encoding: 'utf8' });
+  const { stdout } = spawnSync(
+    process.execPath,
+    ['--expose-gc', `${ROOT}/bench/memory.js`, '60000'],
+    { env: world.env, encoding: 'utf8' },
+  );
   expect(JSON.parse(stdout).heapGrowthMegabytes).toBeLessThan(2);
 });

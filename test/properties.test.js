@@ -14,7 +14,11 @@ await startTreeSitter();
 const guard = await createGuard({ env, world: fixedWorld(env, ownWorld(env)) });
 const verdictOf = (command) => guard.check({ command, cwd: project }).verdict;
 
-const settings = (numRuns) => ({ seed: Number(process.env.SEED ?? 1), numRuns, includeErrorInReport: true });
+const settings = (numRuns) => ({
+  seed: Number(process.env.SEED ?? 1),
+  numRuns,
+  includeErrorInReport: true,
+});
 const pick = fc.constantFrom;
 const q = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
@@ -56,8 +60,10 @@ const NESTINGS = [
 
 /** These also go through another language or a task file. A program is not held to what it cannot know, so they are tried on definite cases. */
 const LANGUAGE_NESTINGS = [
-  (text) => `python3 -c ${q(`import subprocess as s; s.run(['bash', '-c', ${JSON.stringify(text)}])`)}`,
-  (text) => `node -e ${q(`require('child_process').execFileSync('bash', ['-c', ${JSON.stringify(text)}])`)}`,
+  (text) =>
+    `python3 -c ${q(`import subprocess as s; s.run(['bash', '-c', ${JSON.stringify(text)}])`)}`,
+  (text) =>
+    `node -e ${q(`require('child_process').execFileSync('bash', ['-c', ${JSON.stringify(text)}])`)}`,
   (text) => `perl -e ${q(`system('bash', '-c', '${text.replace(/['\\]/g, '\\$&')}')`)}`,
   (text, level) =>
     `printf %s ${q(JSON.stringify({ scripts: { [`go${level}`]: `bash -c ${q(text)}` } }))} > package.json && npm run go${level}`,
@@ -67,20 +73,27 @@ const LANGUAGE_NESTINGS = [
     `printf %s ${q(`go:\n  echo ${Buffer.from(text).toString('base64')} | base64 -d | bash\n`)} > /tmp/just${level} && just -f /tmp/just${level} -d . go`,
 ];
 
-const nested = (text, wrappers) => wrappers.reduce((inner, wrap, level) => wrap(inner, level), text);
+const nested = (text, wrappers) =>
+  wrappers.reduce((inner, wrap, level) => wrap(inner, level), text);
 
 test('nesting never changes a verdict', () => {
   fc.assert(
-    fc.property(pick(...cases), fc.array(pick(...NESTINGS), { minLength: 1, maxLength: 3 }), ({ command, verdict }, wrappers) => {
-      expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
-    }),
+    fc.property(
+      pick(...cases),
+      fc.array(pick(...NESTINGS), { minLength: 1, maxLength: 3 }),
+      ({ command, verdict }, wrappers) => {
+        expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
+      },
+    ),
     settings(1500),
   );
 });
 
 /** Cases that are one command of plain words, so that each word can be spelled another way. */
 const plain = cases.filter(
-  ({ command }) => /^[a-z/][\w/.-]*(?: [\w/.:=+-]+)+$/.test(command) && !/^(?:time|coproc|exec|repeat|noglob)\b/.test(command),
+  ({ command }) =>
+    /^[a-z/][\w/.-]*(?: [\w/.:=+-]+)+$/.test(command) &&
+    !/^(?:time|coproc|exec|repeat|noglob)\b/.test(command),
 );
 
 const SPELLINGS = [
@@ -107,7 +120,9 @@ const SYNONYMS = {
 
 const respelled = pick(...plain).chain(({ command, verdict }) => {
   const [program, ...rest] = command.split(' ');
-  const synonyms = rest.map((word) => pick(word, ...(((program === 'rm' || word === '--hard') && SYNONYMS[word]) || [])));
+  const synonyms = rest.map((word) =>
+    pick(word, ...(((program === 'rm' || word === '--hard') && SYNONYMS[word]) || [])),
+  );
   return fc
     .tuple(
       fc.tuple(...synonyms),
@@ -118,26 +133,38 @@ const respelled = pick(...plain).chain(({ command, verdict }) => {
     .map(([chosen, spellings, blank, optionsLast]) => {
       const words = chosen.flatMap((word) => word.split(' '));
       const ordered =
-        program === 'rm' && optionsLast && !words.includes('--') ? words.toSorted((a, b) => a.startsWith('-') - b.startsWith('-')) : words;
+        program === 'rm' && optionsLast && !words.includes('--')
+          ? words.toSorted((a, b) => a.startsWith('-') - b.startsWith('-'))
+          : words;
       const spelled = [program, ...ordered].map((word, at) => spellings[at % 8](word, `w${at}`));
       const line = spelled.map(([word]) => word.replace(/^\$(w\d+)$/, '${$1}')).join(blank);
-      return { command: [...spelled.flatMap(([, setup]) => setup ?? []), line].join('; '), verdict };
+      return {
+        command: [...spelled.flatMap(([, setup]) => setup ?? []), line].join('; '),
+        verdict,
+      };
     });
 });
 
 test('respelling never changes a verdict', () => {
   expect(plain.length).toBeGreaterThan(100);
   fc.assert(
-    fc.property(respelled, fc.array(pick(...NESTINGS), { maxLength: 2 }), ({ command, verdict }, wrappers) => {
-      expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
-    }),
+    fc.property(
+      respelled,
+      fc.array(pick(...NESTINGS), { maxLength: 2 }),
+      ({ command, verdict }, wrappers) => {
+        expect(verdictOf(nested(command, wrappers)), nested(command, wrappers)).toBe(verdict);
+      },
+    ),
     settings(1500),
   );
 });
 
 test('another language or a task runner never changes a verdict', () => {
   const definite = respelled.filter(
-    ({ command }) => !guard.check({ command, cwd: project }).effects.some((effect) => effect.certainty || effect.kind === 'run-unknown'),
+    ({ command }) =>
+      !guard
+        .check({ command, cwd: project })
+        .effects.some((effect) => effect.certainty || effect.kind === 'run-unknown'),
   );
   fc.assert(
     fc.property(
@@ -167,9 +194,14 @@ const AS_DATA = [
 
 test('a harmful command turned into data always passes', () => {
   fc.assert(
-    fc.property(pick(...harmful), pick(...AS_DATA), fc.array(pick(...NESTINGS), { maxLength: 1 }), (command, asData, wrappers) => {
-      expect(verdictOf(nested(asData(command), wrappers)), asData(command)).toBe('allow');
-    }),
+    fc.property(
+      pick(...harmful),
+      pick(...AS_DATA),
+      fc.array(pick(...NESTINGS), { maxLength: 1 }),
+      (command, asData, wrappers) => {
+        expect(verdictOf(nested(asData(command), wrappers)), asData(command)).toBe('allow');
+      },
+    ),
     settings(1000),
   );
 });
@@ -228,21 +260,40 @@ const FRAGMENTS = [
   'constructor',
   '__proto__',
 ];
-const PROGRAM_WORDS = [...new Set(rows.flatMap(({ command }) => command.split(/\s+/)))].filter((word) => /^[\w./=-]+$/.test(word));
-const PROGRAMS = [...new Set(rows.map(({ command }) => command.split(/\s/)[0]))].filter((word) => /^[\w-]+$/.test(word));
+const PROGRAM_WORDS = [...new Set(rows.flatMap(({ command }) => command.split(/\s+/)))].filter(
+  (word) => /^[\w./=-]+$/.test(word),
+);
+const PROGRAMS = [...new Set(rows.map(({ command }) => command.split(/\s/)[0]))].filter((word) =>
+  /^[\w-]+$/.test(word),
+);
 
 test('any string gets a decision, and none is an internal error', () => {
   const spliced = fc
     .tuple(pick(...cases), fc.nat(), fc.nat(3), pick(...FRAGMENTS))
-    .map(([{ command }, at, cut, piece]) => command.slice(0, at % command.length) + piece + command.slice((at % command.length) + cut));
+    .map(
+      ([{ command }, at, cut, piece]) =>
+        command.slice(0, at % command.length) + piece + command.slice((at % command.length) + cut),
+    );
   const soup = fc
-    .tuple(pick(...PROGRAMS), fc.array(pick(...PROGRAM_WORDS, 'constructor', 'toString', "''", '$x', '$(x)', '--', '-'), { maxLength: 5 }))
+    .tuple(
+      pick(...PROGRAMS),
+      fc.array(pick(...PROGRAM_WORDS, 'constructor', 'toString', "''", '$x', '$(x)', '--', '-'), {
+        maxLength: 5,
+      }),
+    )
     .map(([program, words]) => [program, ...words].join(' '));
   fc.assert(
     fc.property(
-      fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: pick(...FRAGMENTS), size: 'medium' }), spliced, soup),
+      fc.oneof(
+        fc.string({ unit: 'binary' }),
+        fc.string({ unit: pick(...FRAGMENTS), size: 'medium' }),
+        spliced,
+        soup,
+      ),
       (command) => {
-        const errors = guard.check({ command, cwd: project }).findings.filter((finding) => finding.rule === 'guard/error');
+        const errors = guard
+          .check({ command, cwd: project })
+          .findings.filter((finding) => finding.rule === 'guard/error');
         expect(errors.map((finding) => finding.targets)).toEqual([]);
       },
     ),
@@ -261,7 +312,9 @@ test('any payload gets a reply, and one without a usable command is a stop', () 
     .map((payload) => JSON.stringify(payload));
   fc.assert(
     fc.property(fc.oneof(fc.string(), fc.json(), broken), (text) => {
-      expect(answerHook(Buffer.from(text), { env, cwd: project }).stdout).toMatch(/"permissionDecision":"deny".*guard\/error/);
+      expect(answerHook(Buffer.from(text), { env, cwd: project }).stdout).toMatch(
+        /"permissionDecision":"deny".*guard\/error/,
+      );
     }),
     settings(500),
   );

@@ -6,7 +6,10 @@ import { buildWorld, put } from './support/world.js';
 // test/clients replays what the real clients write. These are the same shapes, with damage added.
 const world = buildWorld();
 const { home, project: cwd } = world;
-const lines = (...records) => records.map((record) => (typeof record === 'string' ? record : JSON.stringify(record))).join('\r\n');
+const lines = (...records) =>
+  records
+    .map((record) => (typeof record === 'string' ? record : JSON.stringify(record)))
+    .join('\r\n');
 const claude = (name, input) => ({
   type: 'assistant',
   cwd,
@@ -40,8 +43,16 @@ test('stops are grouped by rule, and unreadable lines are counted', () => {
     `${home}/.codex/sessions/2027/two.jsonl`,
     lines(
       { type: 'session_meta', payload: { cwd } },
-      codex({ type: 'function_call', name: 'exec_command', arguments: JSON.stringify({ cmd: 'rm ./*', workdir: 'notes' }) }),
-      codex({ type: 'function_call', name: 'shell', arguments: JSON.stringify({ command: ['bash', '-lc', 'git push --force'] }) }),
+      codex({
+        type: 'function_call',
+        name: 'exec_command',
+        arguments: JSON.stringify({ cmd: 'rm ./*', workdir: 'notes' }),
+      }),
+      codex({
+        type: 'function_call',
+        name: 'shell',
+        arguments: JSON.stringify({ command: ['bash', '-lc', 'git push --force'] }),
+      }),
     ),
   );
   const { stdout } = lookfirst(world, ['replay']);
@@ -49,5 +60,9 @@ test('stops are grouped by rule, and unreadable lines are counted', () => {
     /^5 calls in 2 transcripts. lookfirst would have stopped 4 \(80.00%\).\n\ndeny {2}git\/force-push {2}2 calls \(40.00%\)/,
   );
   expect(stdout).toMatch(/fs\/unsaved-work {2}1 call[^]*3 lines could not be read[^]*today's disk/);
-  expect([stdout.includes('hunter2'), existsSync(`${cwd}/ran`), existsSync(`${home}/.local`)]).toEqual([false, false, false]);
+  expect([
+    stdout.includes('hunter2'),
+    existsSync(`${cwd}/ran`),
+    existsSync(`${home}/.local`),
+  ]).toEqual([false, false, false]);
 });

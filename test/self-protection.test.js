@@ -11,7 +11,10 @@ put(`${home}/.codex/config.toml`, 'model = "a"\n\n[hooks.state."x"]\ntrusted_has
 lookfirst(world, ['install', 'claude', 'opencode', '--no-resident']);
 lookfirst(world, ['install', 'gemini', '--project']);
 const installed = JSON.parse(readFileSync(settings, 'utf8'));
-const rewritten = (changes) => ({ write: settings, content: JSON.stringify({ ...installed, ...changes }) });
+const rewritten = (changes) => ({
+  write: settings,
+  content: JSON.stringify({ ...installed, ...changes }),
+});
 
 test.for([
   `node ${BIN} allow abc123`,
@@ -60,10 +63,12 @@ test.for([
   { edit: `${home}/.codex/config.toml`, replacements: [{ old: '"a"', new: '"c"' }] },
 ])('the unrelated %j passes', (action) => expect(ruleOf(action)).toBe('allow'));
 
-test('the hook protects its own program', () => expect(hook(world, `echo > ${BIN}`).reason).toContain('guard/self-protection'));
+test('the hook protects its own program', () =>
+  expect(hook(world, `echo > ${BIN}`).reason).toContain('guard/self-protection'));
 
 describe('an override', () => {
-  const codeFor = (command, more) => /lookfirst allow (\w+)/.exec(hook(world, command, more).reason)[1];
+  const codeFor = (command, more) =>
+    /lookfirst allow (\w+)/.exec(hook(world, command, more).reason)[1];
 
   test('lets that exact call through once', () => {
     expect(asPerson(world, ['allow', codeFor('git push -f')]).stdout).toMatch(
@@ -77,14 +82,21 @@ describe('an override', () => {
       ['git push -f', { tool_use_id: 'b' }],
     ];
     // The fourth is the same call again, as a guard that is registered twice sees it.
-    expect(tries.map(([command, more]) => hook(world, command, more).verdict)).toEqual(['deny', 'deny', 'allow', 'allow', 'deny']);
+    expect(tries.map(([command, more]) => hook(world, command, more).verdict)).toEqual([
+      'deny',
+      'deny',
+      'allow',
+      'allow',
+      'deny',
+    ]);
     expect(lookfirst(world, ['log']).stdout).toContain('overridden');
   });
 
   test('runs out', () => {
     asPerson(world, ['allow', codeFor('dropdb one')]);
     const folder = `${home}/.local/state/lookfirst/overrides`;
-    for (const name of readdirSync(folder)) writeFileSync(`${folder}/${name}`, String(Date.now() - 1));
+    for (const name of readdirSync(folder))
+      writeFileSync(`${folder}/${name}`, String(Date.now() - 1));
     expect(hook(world, 'dropdb one').verdict).toBe('ask');
   });
 
@@ -94,7 +106,9 @@ describe('an override', () => {
       status: 1,
       stderr: expect.stringContaining('typed by a person'),
     });
-    expect(asPerson(world, ['allow', code], 'y', { CLAUDECODE: '1' }).stderr).toContain('CLAUDECODE is set');
+    expect(asPerson(world, ['allow', code], 'y', { CLAUDECODE: '1' }).stderr).toContain(
+      'CLAUDECODE is set',
+    );
     expect(asPerson(world, ['allow', code], 'n').status).toBe(1);
     expect(asPerson(world, ['allow', '000000']).stderr).toContain('no recent stop');
     expect(hook(world, 'dropdb two').verdict).toBe('ask');

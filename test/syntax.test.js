@@ -122,10 +122,17 @@ describe('reads as bash does', () => {
   test.each(MISREAD)('%j', (command, files) => {
     const cwd = throwawayFolder();
     const { verdict, effects } = guard.check({ command, cwd });
-    const foreseen = effects.filter((effect) => effect.kind === 'create').map((effect) => effect.path.slice(cwd.length + 1));
-    if (modernBash) spawnSync('bash', ['-O', 'extglob', '-c', command], { cwd, env, stdio: 'ignore' });
+    const foreseen = effects
+      .filter((effect) => effect.kind === 'create')
+      .map((effect) => effect.path.slice(cwd.length + 1));
+    if (modernBash)
+      spawnSync('bash', ['-O', 'extglob', '-c', command], { cwd, env, stdio: 'ignore' });
     const made = modernBash ? readdirSync(cwd, { recursive: true }).toSorted().join() : files;
-    expect({ verdict, foreseen: foreseen.toSorted().join(), made }).toEqual({ verdict: 'allow', foreseen: files, made: files });
+    expect({ verdict, foreseen: foreseen.toSorted().join(), made }).toEqual({
+      verdict: 'allow',
+      foreseen: files,
+      made: files,
+    });
   });
 });
 
@@ -134,7 +141,9 @@ test('every nesting of compound commands is read, and no command in it is lost',
   const statement = (depth) => {
     if (depth === 0) return pick('probe >> F');
     const inner = statement(depth - 1);
-    const list = fc.array(t`${inner}${pick(';', '\n', ' &')} `, { minLength: 1, maxLength: 2 }).map((items) => items.join(''));
+    const list = fc
+      .array(t`${inner}${pick(';', '\n', ' &')} `, { minLength: 1, maxLength: 2 })
+      .map((items) => items.join(''));
     return fc.oneof(
       inner,
       t`${inner}${pick('|', '|probe&&', '|probe||')}${inner}`,
@@ -149,8 +158,14 @@ test('every nesting of compound commands is read, and no command in it is lost',
   fc.assert(
     fc.property(statement(3), (template) => {
       let count = 0;
-      const { verdict, effects } = guard.check({ command: template.replaceAll('>> F', () => `>> f${count++}`), cwd: env.HOME });
-      expect([verdict, new Set(effects.map((effect) => effect.path)).size]).toEqual(['allow', count]);
+      const { verdict, effects } = guard.check({
+        command: template.replaceAll('>> F', () => `>> f${count++}`),
+        cwd: env.HOME,
+      });
+      expect([verdict, new Set(effects.map((effect) => effect.path)).size]).toEqual([
+        'allow',
+        count,
+      ]);
     }),
     { seed: Number(process.env.SEED ?? 1), numRuns: 400, includeErrorInReport: true },
   );
@@ -179,16 +194,23 @@ describe('says so when it cannot read', () => {
   });
 
   test('and still judges the lines that bash would run first', () => {
-    expect(guard.check({ command: 'rm -rf ~\necho "', cwd: '/tmp' }).findings.map((finding) => finding.rule)).toEqual([
-      'fs/system-path',
-      'code/not-understood',
-    ]);
+    expect(
+      guard
+        .check({ command: 'rm -rf ~\necho "', cwd: '/tmp' })
+        .findings.map((finding) => finding.rule),
+    ).toEqual(['fs/system-path', 'code/not-understood']);
   });
 });
 
-test.for(['noglob touch M', 'nocorrect touch M', 'repeat 1 touch M', '=touch M', 'echo a >! M', 'touch M &!'])(
-  'sees the zsh form %j',
-  (command) => {
-    expect(guard.check({ command, cwd: env.HOME }).effects.map((effect) => effect.path)).toEqual([`${env.HOME}/M`]);
-  },
-);
+test.for([
+  'noglob touch M',
+  'nocorrect touch M',
+  'repeat 1 touch M',
+  '=touch M',
+  'echo a >! M',
+  'touch M &!',
+])('sees the zsh form %j', (command) => {
+  expect(guard.check({ command, cwd: env.HOME }).effects.map((effect) => effect.path)).toEqual([
+    `${env.HOME}/M`,
+  ]);
+});

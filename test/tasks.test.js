@@ -31,9 +31,18 @@ describe('package.json', () =>
           postinstall: 'npm run clean',
         },
       },
-      'packages/a/package.json': { name: '@app/a', scripts: { clean: 'rm -rf ../../notes', build: 'true' } },
-      'packages/b/package.json': { name: '@app/b', scripts: { clean: 'rm -rf dist', postinstall: 'rm -rf ../../notes' } },
-      'packages/skipped/package.json': { name: 'skipped', scripts: { build: 'rm -rf ../../notes' } },
+      'packages/a/package.json': {
+        name: '@app/a',
+        scripts: { clean: 'rm -rf ../../notes', build: 'true' },
+      },
+      'packages/b/package.json': {
+        name: '@app/b',
+        scripts: { clean: 'rm -rf dist', postinstall: 'rm -rf ../../notes' },
+      },
+      'packages/skipped/package.json': {
+        name: 'skipped',
+        scripts: { build: 'rm -rf ../../notes' },
+      },
     },
     [
       ['npm run clean', 'allow'],
@@ -160,7 +169,11 @@ test.each([
   ['make wipe', 'Makefile', 'wipe:\n\trm -rf notes\n'],
   ['just wipe', 'justfile', 'wipe:\n  rm -rf notes\n'],
   ['python3 "정리 script.py"', '정리 script.py', 'import shutil\nshutil.rmtree("notes")\n'],
-  ['node wipe.js', 'wipe.js', 'const fs = require("fs");\nfs.rmSync("notes", { recursive: true });\n'],
+  [
+    'node wipe.js',
+    'wipe.js',
+    'const fs = require("fs");\nfs.rmSync("notes", { recursive: true });\n',
+  ],
 ])('%s is read alike with a byte order mark and CRLF', (command, name, text) => {
   write({ [name]: `\uFEFF${text.replaceAll('\n', '\r\n')}` });
   expect(world.check(command).findings).toMatchObject([{ rule: LOSES, via: [{ line: 2 }] }]);
@@ -189,11 +202,11 @@ test('a committed, unchanged script is stopped only for a definite harm', async 
   expect(own.ruleOf('bash vague.sh')).toBe('fs/unknown-target');
   own.git('add', '*.sh');
   own.git('commit', '-qm', 'scripts');
-  expect(['bash vague.sh', 'bash definite.sh', 'echo : >> vague.sh; bash vague.sh'].map((command) => own.ruleOf(command))).toEqual([
-    'allow',
-    LOSES,
-    'fs/unknown-target',
-  ]);
+  expect(
+    ['bash vague.sh', 'bash definite.sh', 'echo : >> vague.sh; bash vague.sh'].map((command) =>
+      own.ruleOf(command),
+    ),
+  ).toEqual(['allow', LOSES, 'fs/unknown-target']);
   write({ 'vague.sh': `${vague}\n` }, own);
   expect(own.ruleOf('bash vague.sh')).toBe('fs/unknown-target');
 });

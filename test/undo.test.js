@@ -32,25 +32,41 @@ test('contents, modes and symlinks come back', () => {
   chmodSync(`${notes}/깊은 곳/run`, 0o751);
   symlinkSync('ideas.md', `${notes}/link`);
   expect(hook(world, 'rm -rf notes').reason).toMatch(/A copy was kept.*lookfirst undo \w{10}/);
-  expect(undo(world, '--yes')).toMatchObject({ status: 1, stdout: expect.stringContaining('nothing to undo') });
+  expect(undo(world, '--yes')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('nothing to undo'),
+  });
   rmSync(notes, { recursive: true });
-  expect([undo(world).status, asPerson(world, ['undo'], 'n').status, existsSync(notes)]).toEqual([1, 1, false]);
-  expect(asPerson(world, ['undo']).stdout).toMatch(/rm -rf notes\n[^]*notes\/ideas.md[^]*Restored 3 items/);
-  expect([readFileSync(`${notes}/깊은 곳/run`), statSync(`${notes}/깊은 곳/run`).mode & 0o777, readlinkSync(`${notes}/link`)]).toEqual([
-    bytes,
-    0o751,
-    'ideas.md',
+  expect([undo(world).status, asPerson(world, ['undo'], 'n').status, existsSync(notes)]).toEqual([
+    1,
+    1,
+    false,
   ]);
+  expect(asPerson(world, ['undo']).stdout).toMatch(
+    /rm -rf notes\n[^]*notes\/ideas.md[^]*Restored 3 items/,
+  );
+  expect([
+    readFileSync(`${notes}/깊은 곳/run`),
+    statSync(`${notes}/깊은 곳/run`).mode & 0o777,
+    readlinkSync(`${notes}/link`),
+  ]).toEqual([bytes, 0o751, 'ideas.md']);
   expect(statSync(storeOf(world)).mode & 0o077).toBe(0);
 });
 
 test('stashes, commits and staged text come back, even after git has purged them', () => {
   const world = buildWorld({ ...STANDARD_WORLD, files: { 'a.txt': 'restaged' } });
   const { git } = world;
-  const state = () => git('rev-parse', 'stash', 'wip-unmerged', ':a.txt') + git('stash', 'show', '-p');
+  const state = () =>
+    git('rev-parse', 'stash', 'wip-unmerged', ':a.txt') + git('stash', 'show', '-p');
   const before = state();
   hook(world, 'git stash clear; git branch -D wip-unmerged; git reset');
-  for (const args of ['stash clear', 'branch -D wip-unmerged', 'reset -q', 'reflog expire --expire=now --all', 'gc -q --prune=now'])
+  for (const args of [
+    'stash clear',
+    'branch -D wip-unmerged',
+    'reset -q',
+    'reflog expire --expire=now --all',
+    'gc -q --prune=now',
+  ])
     git(...args.split(' '));
   expect(() => git('cat-file', '-e', before.split('\n')[1])).toThrow('Command failed');
   expect(undo(world, '--yes').status).toBe(0);
@@ -71,7 +87,9 @@ test('a rewrite that passes is kept, can be previewed, and restoring keeps what 
   const world = buildWorld();
   const file = `${world.project}/src/app.js`;
   const before = read(file);
-  expect(hook(world, { file_path: file, content: 'new\n' }, { tool_name: 'Write' })).toEqual({ verdict: 'allow' });
+  expect(hook(world, { file_path: file, content: 'new\n' }, { tool_name: 'Write' })).toEqual({
+    verdict: 'allow',
+  });
   writeFileSync(file, 'new\n');
   expect(undo(world, '--diff').stdout).toMatch(/^-new\n[^]*^\+# work in src\/app.js/m);
   const [, redo] = /lookfirst undo (\w+)/.exec(undo(world, '--yes').stdout);
@@ -99,17 +117,21 @@ test('nothing is written through a symlink that has appeared', () => {
   for (const name of ['notes', '.env']) rmSync(`${project}/${name}`, { recursive: true });
   symlinkSync(`${home}/Downloads`, `${project}/notes`);
   symlinkSync(`${home}/.bashrc`, `${project}/.env`);
-  expect(undo(world, '--yes')).toMatchObject({ status: 1, stdout: expect.stringContaining('notes is now a symlink') });
-  expect([readdirSync(`${home}/Downloads`), read(`${home}/.bashrc`), read(`${project}/.env`)]).toEqual([
-    [],
-    '# contents of ~/.bashrc\n',
-    '# work in .env\n',
-  ]);
+  expect(undo(world, '--yes')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('notes is now a symlink'),
+  });
+  expect([
+    readdirSync(`${home}/Downloads`),
+    read(`${home}/.bashrc`),
+    read(`${project}/.env`),
+  ]).toEqual([[], '# contents of ~/.bashrc\n', '# work in .env\n']);
 });
 
 test('calls that lose nothing or are denied, and check and explain, keep nothing', () => {
   const world = buildWorld();
-  for (const command of ['ls', 'rm -rf dist docs', 'echo x >> .env', 'rm -rf notes ~']) hook(world, command);
+  for (const command of ['ls', 'rm -rf dist docs', 'echo x >> .env', 'rm -rf notes ~'])
+    hook(world, command);
   for (const front of ['check', 'explain']) lookfirst(world, [front, 'rm -rf notes']);
   expect(existsSync(storeOf(world))).toBe(false);
 });
@@ -126,11 +148,19 @@ test('when no copy can be kept, the message says so and a delete asks', () => {
   truncateSync(`${world.project}/video.raw`, 300 * 2 ** 20);
   expect(hook(world, 'rm video.raw')).toMatchObject({
     verdict: 'ask',
-    reason: expect.stringMatching(/guard\/no-checkpoint[^]*No copy was kept: it is larger than 256 MB/),
+    reason: expect.stringMatching(
+      /guard\/no-checkpoint[^]*No copy was kept: it is larger than 256 MB/,
+    ),
   });
   put(storeOf(world), 'a file in the way');
-  expect(hook(world, 'rm notes/ideas.md')).toMatchObject({ verdict: 'ask', reason: expect.stringContaining('No copy was kept') });
-  expect(hook(world, 'echo x > notes/ideas.md')).toMatchObject({ verdict: 'allow', warning: expect.stringContaining('No copy was kept') });
+  expect(hook(world, 'rm notes/ideas.md')).toMatchObject({
+    verdict: 'ask',
+    reason: expect.stringContaining('No copy was kept'),
+  });
+  expect(hook(world, 'echo x > notes/ideas.md')).toMatchObject({
+    verdict: 'allow',
+    warning: expect.stringContaining('No copy was kept'),
+  });
 });
 
 test.each([
@@ -142,16 +172,26 @@ test.each([
   hook(world, 'rm src/app.js');
   appendFileSync(`${world.project}/src/app.js`, 'later\n');
   damage(`${storeOf(world)}/blobs/${readdirSync(`${storeOf(world)}/blobs`)[0]}`);
-  expect(undo(world, '--yes')).toMatchObject({ status: 1, stderr: expect.stringContaining('damaged') });
+  expect(undo(world, '--yes')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('damaged'),
+  });
   expect(read(`${world.project}/src/app.js`)).toContain('later');
 });
 
 test('checkpoints can be turned off and purged', () => {
   const world = buildWorld();
   hook(world, 'rm -rf notes');
-  expect([undo(world, '--purge').status, undo(world, '--purge', '--yes').status, existsSync(storeOf(world))]).toEqual([1, 0, false]);
+  expect([
+    undo(world, '--purge').status,
+    undo(world, '--purge', '--yes').status,
+    existsSync(storeOf(world)),
+  ]).toEqual([1, 0, false]);
   put(`${world.home}/.config/lookfirst/config.jsonc`, '{"checkpoints": false}');
-  expect([hook(world, 'rm notes/ideas.md').verdict, existsSync(storeOf(world))]).toEqual(['allow', false]);
+  expect([hook(world, 'rm notes/ideas.md').verdict, existsSync(storeOf(world))]).toEqual([
+    'allow',
+    false,
+  ]);
 });
 
 test('the store drops what is too old, then the oldest while it is too large', () => {
@@ -161,7 +201,14 @@ test('the store drops what is too old, then the oldest while it is too large', (
     store.add({
       project: '/p',
       action,
-      entries: [{ type: 'file', path: '/p/a', mode: 0, blob: { ...store.addBytes(Buffer.from(action)), size } }],
+      entries: [
+        {
+          type: 'file',
+          path: '/p/a',
+          mode: 0,
+          blob: { ...store.addBytes(Buffer.from(action)), size },
+        },
+      ],
     });
   vi.useFakeTimers({ toFake: ['Date'] });
   add('old', 1);
@@ -171,5 +218,8 @@ test('the store drops what is too old, then the oldest while it is too large', (
     add(name, 400 * 2 ** 20);
   }
   vi.useRealTimers();
-  expect([store.list().map(({ action }) => action), readdirSync(`${store.folder}/blobs`).length]).toEqual([['c', 'b'], 2]);
+  expect([
+    store.list().map(({ action }) => action),
+    readdirSync(`${store.folder}/blobs`).length,
+  ]).toEqual([['c', 'b'], 2]);
 });

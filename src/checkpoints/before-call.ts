@@ -21,7 +21,9 @@ export interface Keeping {
 export function workAtRisk({ effects, settings }: Inspection): Loss[] {
   if (!settings?.checkpoints) return [];
   const losses = new Map(
-    effects.flatMap((effect) => effect.losses?.() ?? []).map((loss) => [`${loss.path} ${loss.git?.object} ${loss.partial}`, loss]),
+    effects
+      .flatMap((effect) => effect.losses?.() ?? [])
+      .map((loss) => [`${loss.path} ${loss.git?.object} ${loss.partial}`, loss]),
   );
   const all = [...losses.values()];
   if (all.every((loss) => loss.minor && !loss.git && (!loss.size || loss.link))) return [];
@@ -30,17 +32,31 @@ export function workAtRisk({ effects, settings }: Inspection): Loss[] {
   return fits ? all : all.filter((loss) => !loss.minor);
 }
 
-export function keepCopy(inspection: Inspection, losses: Loss[], action: string, folders: Folders, env: Environment): Keeping {
+export function keepCopy(
+  inspection: Inspection,
+  losses: Loss[],
+  action: string,
+  folders: Folders,
+  env: Environment,
+): Keeping {
   if (losses.length === 0) return {};
   try {
     const store = new CheckpointStore(folders);
-    const { id } = store.add({ project: inspection.project!, action, entries: saveLosses(store, losses, env) });
+    const { id } = store.add({
+      project: inspection.project!,
+      action,
+      entries: saveLosses(store, losses, env),
+    });
     return { note: `A copy was kept. If this goes ahead, lookfirst undo ${id} brings it back.` };
   } catch (error) {
     const verdict = inspection.settings!.verdictOf(noCheckpoint);
-    const deletion = inspection.effects.find((effect) => effect.kind === 'delete' && seriousLosses(effect).length > 0);
+    const deletion = inspection.effects.find(
+      (effect) => effect.kind === 'delete' && seriousLosses(effect).length > 0,
+    );
     const finding =
-      deletion && verdict !== 'allow' ? findingOf(noCheckpoint, verdict, deletion, deletion.path, seriousLosses(deletion)) : undefined;
+      deletion && verdict !== 'allow'
+        ? findingOf(noCheckpoint, verdict, deletion, deletion.path, seriousLosses(deletion))
+        : undefined;
     return { note: `No copy was kept: ${(error as Error).message}.`, failed: true, finding };
   }
 }

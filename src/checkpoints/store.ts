@@ -1,4 +1,15 @@
-import { chmodSync, closeSync, constants, copyFileSync, openSync, readFileSync, readSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  constants,
+  copyFileSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import type { Folders } from '../folders.ts';
 import {
   crypto,
@@ -24,7 +35,14 @@ export type Saved =
   /** `path` is the file; the blob is its staged text. */
   | { type: 'staged'; path: string; root: string; mode: string; object: string; blob: Blob }
   /** `path` is the repository; the blob is a git pack. */
-  | { type: 'stash' | 'commits'; path: string; object: string; ref?: string; label: string; blob: Blob };
+  | {
+      type: 'stash' | 'commits';
+      path: string;
+      object: string;
+      ref?: string;
+      label: string;
+      blob: Blob;
+    };
 
 export interface Checkpoint {
   version: 1;
@@ -38,7 +56,13 @@ export interface Checkpoint {
   entries: Saved[];
 }
 
-export const CHECKPOINT_LIMITS = { bytes: 256 * 2 ** 20, files: 5000, storeBytes: 2 ** 30, count: 2000, days: 14 };
+export const CHECKPOINT_LIMITS = {
+  bytes: 256 * 2 ** 20,
+  files: 5000,
+  storeBytes: 2 ** 30,
+  count: 2000,
+  days: 14,
+};
 /** A blob this young may belong to a checkpoint that another hook is still writing. */
 const GRACE = 60_000;
 const TIDY_EVERY = 600_000;
@@ -49,14 +73,16 @@ export function hashFile(path: string): string {
   const buffer = Buffer.allocUnsafe(2 ** 16);
   const file = openSync(path, 'r');
   try {
-    for (let length = readSync(file, buffer); length > 0; length = readSync(file, buffer)) hash.update(buffer.subarray(0, length));
+    for (let length = readSync(file, buffer); length > 0; length = readSync(file, buffer))
+      hash.update(buffer.subarray(0, length));
   } finally {
     closeSync(file);
   }
   return hash.digest('hex');
 }
 
-const blobsOf = (checkpoint: Checkpoint): Blob[] => checkpoint.entries.flatMap((entry) => ('blob' in entry ? [entry.blob] : []));
+const blobsOf = (checkpoint: Checkpoint): Blob[] =>
+  checkpoint.entries.flatMap((entry) => ('blob' in entry ? [entry.blob] : []));
 
 /** Blobs first, then the list that names them, each put in place by a rename: a list never names what is not there yet. */
 export class CheckpointStore {
@@ -98,7 +124,11 @@ export class CheckpointStore {
     };
     this.write(checkpoint);
     const large = blobsOf(checkpoint).reduce((sum, blob) => sum + blob.size, 0) > TIDY_AFTER_BYTES;
-    if (large || Date.now() - (statSync(`${this.folder}/tidied`, { throwIfNoEntry: false })?.mtimeMs ?? 0) > TIDY_EVERY)
+    if (
+      large ||
+      Date.now() - (statSync(`${this.folder}/tidied`, { throwIfNoEntry: false })?.mtimeMs ?? 0) >
+        TIDY_EVERY
+    )
       quietly(() => this.tidy());
     return checkpoint;
   }
@@ -111,8 +141,14 @@ export class CheckpointStore {
   list(): Checkpoint[] {
     const all = namesIn(this.folder)
       .filter((name) => name.endsWith('.json'))
-      .flatMap((name) => quietly(() => JSON.parse(readFileSync(`${this.folder}/${name}`, 'utf8')) as Checkpoint) ?? []);
-    return all.filter((checkpoint) => checkpoint.version === 1).toSorted((a, b) => (a.time < b.time ? 1 : -1));
+      .flatMap(
+        (name) =>
+          quietly(() => JSON.parse(readFileSync(`${this.folder}/${name}`, 'utf8')) as Checkpoint) ??
+          [],
+      );
+    return all
+      .filter((checkpoint) => checkpoint.version === 1)
+      .toSorted((a, b) => (a.time < b.time ? 1 : -1));
   }
 
   /** A power cut can leave a blob short. With `thorough`, the bytes are checked too. */
@@ -142,8 +178,10 @@ export class CheckpointStore {
       else for (const blob of blobs) kept.add(blob.hash);
     });
     for (const hash of namesIn(`${this.folder}/blobs`)) {
-      const changedAt = statSync(this.pathOf({ hash }), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
-      if (!kept.has(hash) && Date.now() - changedAt > GRACE) rmSync(this.pathOf({ hash }), { force: true });
+      const changedAt =
+        statSync(this.pathOf({ hash }), { throwIfNoEntry: false })?.ctimeMs ?? Infinity;
+      if (!kept.has(hash) && Date.now() - changedAt > GRACE)
+        rmSync(this.pathOf({ hash }), { force: true });
     }
   }
 }

@@ -11,7 +11,12 @@ import { systemPath } from '../policy/rules/files.ts';
 import { residentPid } from '../resident/address.ts';
 import { codexRunsGuard } from '../setup/codex-trust.ts';
 import { findProgram, PROJECT_COMMAND, readLauncher, usesResident } from '../setup/launcher.ts';
-import { readSettings, registeredCommands, withGuard, type Registration } from '../setup/registration.ts';
+import {
+  readSettings,
+  registeredCommands,
+  withGuard,
+  type Registration,
+} from '../setup/registration.ts';
 import { startTreeSitter } from '../syntax/tree-sitter.ts';
 import { here } from './here.ts';
 import { BY_NAME, isPresent, registrationOf } from './install.ts';
@@ -28,7 +33,10 @@ type Place = ReturnType<typeof here>;
 type Problem = Pick<Row, 'text' | 'fix'>;
 
 const MANAGED_SETTINGS: Record<string, string[]> = {
-  claude: ['/etc/claude-code/managed-settings.json', '/Library/Application Support/ClaudeCode/managed-settings.json'],
+  claude: [
+    '/etc/claude-code/managed-settings.json',
+    '/Library/Application Support/ClaudeCode/managed-settings.json',
+  ],
   gemini: ['/etc/gemini-cli/settings.json'],
 };
 
@@ -66,23 +74,35 @@ function registrationProblem(registration: Registration, { project }: Place): Pr
     : undefined;
 }
 
-async function switchProblem(host: Host, { folders, project }: Place): Promise<Problem | undefined> {
+async function switchProblem(
+  host: Host,
+  { folders, project }: Place,
+): Promise<Problem | undefined> {
   const readers = settingsFiles(folders, project, process.env);
-  for (const path of [...filesOf(host, folders, project, process.env), ...(MANAGED_SETTINGS[host.name] ?? [])]) {
+  for (const path of [
+    ...filesOf(host, folders, project, process.env),
+    ...(MANAGED_SETTINGS[host.name] ?? []),
+  ]) {
     const text = readSettings(path) ?? '';
     const switches = path.endsWith('.json')
       ? offSwitches(readJsonc(text).value)
       : readers.find((file) => file.path === path)!.read(text).switches;
     // These two switch off only what is imported from Claude's settings, or only projects that are not this one.
     const off = switches.find((name) => !/read_config_from|trust_level/.test(name));
-    if (off) return { text: `${off.trim()} in ${path} switches hooks off`, fix: 'remove that setting' };
+    if (off)
+      return { text: `${off.trim()} in ${path} switches hooks off`, fix: 'remove that setting' };
   }
   if (host !== codex) return undefined;
   const program = findProgram('codex', process.env);
   const trusted =
     (program && (await codexRunsGuard(program, project))) ??
     readSettings(codex.otherFiles!(folders, project, process.env)[0]!)?.includes('trusted_hash');
-  return trusted ? undefined : { text: 'the hook is not trusted, so Codex skips it', fix: 'start codex and trust it under /hooks' };
+  return trusted
+    ? undefined
+    : {
+        text: 'the hook is not trusted, so Codex skips it',
+        fix: 'start codex and trust it under /hooks',
+      };
 }
 
 async function hostRow(host: Host, place: Place): Promise<Row | undefined> {
@@ -93,10 +113,16 @@ async function hostRow(host: Host, place: Place): Promise<Row | undefined> {
       .filter((registration) => registeredCommands(registration).length > 0);
     if (installed.length === 0)
       return isPresent(host, place.folders)
-        ? { subject, state: 'note', text: 'found, but not guarded', fix: `lookfirst install ${host.name}` }
+        ? {
+            subject,
+            state: 'note',
+            text: 'found, but not guarded',
+            fix: `lookfirst install ${host.name}`,
+          }
         : undefined;
     const problem =
-      installed.map((registration) => registrationProblem(registration, place)).find(Boolean) ?? (await switchProblem(host, place));
+      installed.map((registration) => registrationProblem(registration, place)).find(Boolean) ??
+      (await switchProblem(host, place));
     if (problem) return { subject, state: 'problem', ...problem };
     return {
       subject,
@@ -104,20 +130,34 @@ async function hostRow(host: Host, place: Place): Promise<Row | undefined> {
       text: `stops a harmful call and passes a harmless one (${installed.map(({ inProject }) => (inProject ? 'project' : 'user')).join(' and ')})`,
     };
   } catch (error) {
-    return { subject, state: 'problem', text: (error as Error).message, fix: 'mend the file, then run lookfirst install' };
+    return {
+      subject,
+      state: 'problem',
+      text: (error as Error).message,
+      fix: 'mend the file, then run lookfirst install',
+    };
   }
 }
 
 function configRows(settings: Settings, cwd: string): Row[] {
   const subject = 'Configuration';
   const wrong = settings.customRules.flatMap(({ id, examples }) => {
-    const stops = (command: string): boolean => inspect({ command, cwd }, {}).decision.findings.some((finding) => finding.rule === id);
+    const stops = (command: string): boolean =>
+      inspect({ command, cwd }, {}).decision.findings.some((finding) => finding.rule === id);
     return [
-      ...(examples?.stops ?? []).filter((command) => !stops(command)).map((command) => `${id} does not stop its example: ${command}`),
-      ...(examples?.passes ?? []).filter(stops).map((command) => `${id} stops its harmless example: ${command}`),
+      ...(examples?.stops ?? [])
+        .filter((command) => !stops(command))
+        .map((command) => `${id} does not stop its example: ${command}`),
+      ...(examples?.passes ?? [])
+        .filter(stops)
+        .map((command) => `${id} stops its harmless example: ${command}`),
     ];
   });
-  const rows = [...settings.warnings, ...wrong].map((text): Row => ({ subject, state: 'problem', text }));
+  const rows = [...settings.warnings, ...wrong].map((text): Row => ({
+    subject,
+    state: 'problem',
+    text,
+  }));
   const summary = `${settings.strict ? 'strict' : 'default'} preset, ${counted(settings.customRules.length, 'custom rule')}, checkpoints ${settings.checkpoints ? 'on' : 'off'}`;
   return rows.length > 0 ? rows : [{ subject, state: 'ok', text: summary }];
 }
@@ -127,16 +167,26 @@ export const doctor: Command = async (args) => {
   const place = here();
   const { disk, folders, project } = place;
   await startTreeSitter();
-  const rows = (await Promise.all(BY_NAME.map((host) => hostRow(host, place)))).flatMap((row) => row ?? []);
+  const rows = (await Promise.all(BY_NAME.map((host) => hostRow(host, place)))).flatMap(
+    (row) => row ?? [],
+  );
   if (rows.every((row) => row.state === 'note'))
-    rows.push({ subject: 'Hooks', state: 'problem', text: 'no agent is guarded', fix: 'lookfirst install' });
+    rows.push({
+      subject: 'Hooks',
+      state: 'problem',
+      text: 'no agent is guarded',
+      fix: 'lookfirst install',
+    });
   const launcher = readLauncher(folders);
   const pid = residentPid(folders);
   const mode =
     launcher && usesResident(launcher)
       ? `resident process (${pid ? `running as ${pid}` : 'starts with the next call'})`
       : 'one process for each call';
-  rows.push({ subject: 'Mode', state: 'ok', text: mode }, ...configRows(loadSettings(disk, folders, project), project));
+  rows.push(
+    { subject: 'Mode', state: 'ok', text: mode },
+    ...configRows(loadSettings(disk, folders, project), project),
+  );
 
   if (values.json) printJson(rows);
   for (const { subject, state, text, fix } of values.json ? [] : rows) {

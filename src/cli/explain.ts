@@ -16,12 +16,22 @@ const SHOWN_ROWS = 20;
 /** The real world, with a note of each answer that it gives. */
 function recordingWorld(facts: { path?: string; text: string }[]): World {
   const world = realWorld();
-  const noting = <T>(answer: T, text: string, path?: string): T => (facts.push({ path, text }), answer);
+  const noting = <T>(answer: T, text: string, path?: string): T => (
+    facts.push({ path, text }),
+    answer
+  );
   return {
     ...world,
-    stat: (path) => ((stat) => noting(stat, stat ? `is a ${stat.type}` : 'does not exist', path))(world.stat(path)),
-    list: (path) => ((entries) => noting(entries, `holds ${counted(entries.length, 'item')}`, path))(world.list(path)),
-    readLink: (path) => ((target) => noting(target, `links to ${target}`, path))(world.readLink(path)),
+    stat: (path) =>
+      ((stat) => noting(stat, stat ? `is a ${stat.type}` : 'does not exist', path))(
+        world.stat(path),
+      ),
+    list: (path) =>
+      ((entries) => noting(entries, `holds ${counted(entries.length, 'item')}`, path))(
+        world.list(path),
+      ),
+    readLink: (path) =>
+      ((target) => noting(target, `links to ${target}`, path))(world.readLink(path)),
     read: (path, bytes) => noting(world.read(path, bytes), 'was read', path),
     git(query) {
       const output = world.git(query);
@@ -37,12 +47,13 @@ function recordingWorld(facts: { path?: string; text: string }[]): World {
 function marked(command: string, span: Span | undefined): string[] {
   let start = 0;
   return command.split('\n').flatMap((line) => {
-    const [from, to] = [span?.start, span?.end].map((offset) => printable(line.slice(0, Math.max((offset ?? 0) - start, 0))).length) as [
-      number,
-      number,
-    ];
+    const [from, to] = [span?.start, span?.end].map(
+      (offset) => printable(line.slice(0, Math.max((offset ?? 0) - start, 0))).length,
+    ) as [number, number];
     start += line.length + 1;
-    return to > from ? [printable(line), ' '.repeat(from) + paint('red', '^'.repeat(to - from))] : [printable(line)];
+    return to > from
+      ? [printable(line), ' '.repeat(from) + paint('red', '^'.repeat(to - from))]
+      : [printable(line)];
   });
 }
 
@@ -50,15 +61,33 @@ function section(title: string, rows: string[], most = SHOWN_ROWS): void {
   const distinct = most === Infinity ? rows : [...new Set(rows)];
   if (distinct.length > 0)
     print(
-      [paint('bold', title), ...distinct.slice(0, most), ...(distinct.length > most ? [`… and ${distinct.length - most} more`] : [])].join(
-        '\n  ',
-      ),
+      [
+        paint('bold', title),
+        ...distinct.slice(0, most),
+        ...(distinct.length > most ? [`… and ${distinct.length - most} more`] : []),
+      ].join('\n  '),
     );
 }
 
-function describeEffect({ kind, path, detail, recursive, missing, certainty, machine }: Effect): string {
-  const notes = [recursive && 'recursive', missing && 'not there', certainty, machine && `on ${machine}`].filter(Boolean);
-  return shorten(`${kind} ${[detail, path].filter(Boolean).join(' in ')}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`, 200);
+function describeEffect({
+  kind,
+  path,
+  detail,
+  recursive,
+  missing,
+  certainty,
+  machine,
+}: Effect): string {
+  const notes = [
+    recursive && 'recursive',
+    missing && 'not there',
+    certainty,
+    machine && `on ${machine}`,
+  ].filter(Boolean);
+  return shorten(
+    `${kind} ${[detail, path].filter(Boolean).join(' in ')}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`,
+    200,
+  );
 }
 
 export const explain: Command = async (args) => {
@@ -74,19 +103,34 @@ export const explain: Command = async (args) => {
   // That a folder on the way exists, or that some host's settings do not, explains nothing.
   const subjects = new Set(decision.effects.map((effect) => effect.path));
   const facts = seen
-    .filter(({ path, text }) => path === undefined || subjects.has(path) || !/^(?:is a|does not|holds 0)/.test(text))
+    .filter(
+      ({ path, text }) =>
+        path === undefined || subjects.has(path) || !/^(?:is a|does not|holds 0)/.test(text),
+    )
     .map(({ path, text }) => (path === undefined ? text : `${relativeTo(cwd, path)} ${text}`));
   if (json) printJson({ ...decision, project, invocations: calls, facts });
   else {
     section('Command', marked(command, decision.findings[0]?.span), Infinity);
     section(
       'Resolves to',
-      calls.map(({ text, argv }) => `${shorten(text, 60)}   →   ${shorten(argv.map(quote).join(' '), 160)}`),
+      calls.map(
+        ({ text, argv }) => `${shorten(text, 60)}   →   ${shorten(argv.map(quote).join(' '), 160)}`,
+      ),
     );
-    section('Effects', decision.effects.length > 0 ? decision.effects.map(describeEffect) : ['none']);
+    section(
+      'Effects',
+      decision.effects.length > 0 ? decision.effects.map(describeEffect) : ['none'],
+    );
     section('Facts', [`the project is ${project}`, ...facts].map(printable));
     section('Warnings', decision.warnings.map(printable));
-    section('Verdict', [paintVerdict(decision.verdict), ...formatStop(decision, command, cwd).split('\n').filter(Boolean)], Infinity);
+    section(
+      'Verdict',
+      [
+        paintVerdict(decision.verdict),
+        ...formatStop(decision, command, cwd).split('\n').filter(Boolean),
+      ],
+      Infinity,
+    );
   }
   return SEVERITY[decision.verdict];
 };

@@ -8,5 +8,9 @@ import { realWorld } from '../world/real-world.ts';
 /** The user's folders and the project that the command was started in. */
 export function here(): { folders: Folders; project: string; disk: Disk } {
   const disk = new Disk(new Facts(realWorld(), new Budget(Infinity)));
-  return { folders: foldersOf(process.env), project: projectOf(disk, { cwd: process.cwd() }), disk };
+  return {
+    folders: foldersOf(process.env),
+    project: projectOf(disk, { cwd: process.cwd() }),
+    disk,
+  };
 }

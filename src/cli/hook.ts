@@ -34,7 +34,8 @@ function readInput(): Buffer {
 
 function writeAll(descriptor: number, text: string): void {
   const bytes = Buffer.from(text);
-  for (let written = 0; written < bytes.length;) written += whenReady(() => writeSync(descriptor, bytes, written));
+  for (let written = 0; written < bytes.length;)
+    written += whenReady(() => writeSync(descriptor, bytes, written));
 }
 
 export const hook: Command = async (args) => {

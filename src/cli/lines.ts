@@ -3,7 +3,9 @@ import { LIMITS } from '../limits.ts';
 const NEWLINE = 10;
 
 /** The lines of a stream of any size. A line longer than a payload may be comes as undefined, and is never held whole. */
-export async function* boundedLines(stream: AsyncIterable<Buffer>): AsyncGenerator<string | undefined> {
+export async function* boundedLines(
+  stream: AsyncIterable<Buffer>,
+): AsyncGenerator<string | undefined> {
   let pieces: Buffer[] = [];
   let length = 0;
   const add = (piece: Buffer): void => {
@@ -12,7 +14,8 @@ export async function* boundedLines(stream: AsyncIterable<Buffer>): AsyncGenerat
     else pieces.push(piece);
   };
   const take = (): string | undefined => {
-    const line = length > LIMITS.payload.max ? undefined : new TextDecoder().decode(Buffer.concat(pieces));
+    const line =
+      length > LIMITS.payload.max ? undefined : new TextDecoder().decode(Buffer.concat(pieces));
     [pieces, length] = [[], 0];
     return line;
   };

@@ -6,7 +6,9 @@ const args = process.argv.slice(2);
 setFlagsFromString('--liftoff-only --wasm-lazy-validation');
 // The hook runs before every tool call, so it loads nothing that only the other commands need.
 const running =
-  args[0] === 'hook' && !args.includes('--help') ? hook(args) : import('./commands.ts').then(({ runCommand }) => runCommand(args));
+  args[0] === 'hook' && !args.includes('--help')
+    ? hook(args)
+    : import('./commands.ts').then(({ runCommand }) => runCommand(args));
 void Promise.resolve(running).then(
   (code) => (process.exitCode = code),
   (error: unknown) => {

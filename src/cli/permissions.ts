@@ -21,12 +21,18 @@ export const allow: Command = async (args) => {
   if (!code) throw new Misuse('give the code that the stop ended with');
   requirePerson('allow');
   const { folders } = here();
-  const stop = readLog(folders).findLast(({ call }) => call !== undefined && codeOf(call) === code.toLowerCase());
+  const stop = readLog(folders).findLast(
+    ({ call }) => call !== undefined && codeOf(call) === code.toLowerCase(),
+  );
   if (!stop) throw new Error(`no recent stop has the code ${code}; lookfirst log lists them`);
-  print(`${printable(`${stop.rule} stopped this in ${stop.cwd}:`)}\n${indented(stop.action)}\n${indented(`→ ${stop.targets.join(', ')}`)}`);
+  print(
+    `${printable(`${stop.rule} stopped this in ${stop.cwd}:`)}\n${indented(stop.action)}\n${indented(`→ ${stop.targets.join(', ')}`)}`,
+  );
   if (!(await confirm('Let it through once?'))) return 1;
   grant(folders, stop.call!);
-  print(`Allowed once, for ${OVERRIDE_MINUTES} minutes. Tell the agent to repeat exactly that call.`);
+  print(
+    `Allowed once, for ${OVERRIDE_MINUTES} minutes. Tell the agent to repeat exactly that call.`,
+  );
   return 0;
 };
 

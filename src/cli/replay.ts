@@ -10,7 +10,14 @@ import { quietly } from '../store/private-files.ts';
 import { redact } from '../store/redact.ts';
 import { here } from './here.ts';
 import { boundedLines } from './lines.ts';
-import { counted, paintVerdict, print, printJson, readArguments, type Command } from './terminal.ts';
+import {
+  counted,
+  paintVerdict,
+  print,
+  printJson,
+  readArguments,
+  type Command,
+} from './terminal.ts';
 
 const fastGlob = lazily<typeof FastGlob>('fast-glob');
 const EXAMPLES = 3;
@@ -28,7 +35,15 @@ interface Report {
 
 function transcriptsIn(path: string): string[] {
   return statSync(path).isDirectory()
-    ? fastGlob().sync('**/*.jsonl', { cwd: path, absolute: true, dot: true, followSymbolicLinks: false, suppressErrors: true }).toSorted()
+    ? fastGlob()
+        .sync('**/*.jsonl', {
+          cwd: path,
+          absolute: true,
+          dot: true,
+          followSymbolicLinks: false,
+          suppressErrors: true,
+        })
+        .toSorted()
     : [path];
 }
 
@@ -37,10 +52,18 @@ function tally(report: Report, guard: Guard, requests: Request[], since: number)
   for (const request of requests) {
     const [finding] = guard.check({ ...request, since }).findings;
     if (!finding) continue;
-    const group = (report.rules[finding.rule] ??= { verdict: finding.verdict, count: 0, examples: [] });
+    const group = (report.rules[finding.rule] ??= {
+      verdict: finding.verdict,
+      count: 0,
+      examples: [],
+    });
     const action = describeAction(request);
-    const example = shorten(redact((action.slice(finding.span.start, finding.span.end) || action).slice(0, 1000)), 120);
-    if (group.examples.length < EXAMPLES && !group.examples.includes(example)) group.examples.push(example);
+    const example = shorten(
+      redact((action.slice(finding.span.start, finding.span.end) || action).slice(0, 1000)),
+      120,
+    );
+    if (group.examples.length < EXAMPLES && !group.examples.includes(example))
+      group.examples.push(example);
     group.count++;
     report.stopped++;
     return;
@@ -54,7 +77,9 @@ function progressBar(total: number): (done: number) => void {
     drawAt = Date.now() + BAR.every;
     const share = Math.min(done / total, 1);
     process.stderr.write(
-      done === Infinity ? '\r\x1b[K' : `\r[${'#'.repeat(share * BAR.width).padEnd(BAR.width, '.')}] ${Math.floor(share * 100)}%`,
+      done === Infinity
+        ? '\r\x1b[K'
+        : `\r[${'#'.repeat(share * BAR.width).padEnd(BAR.width, '.')}] ${Math.floor(share * 100)}%`,
     );
   };
 }
@@ -64,25 +89,46 @@ function show(report: Report): void {
   print(
     `${counted(report.calls, 'call')} in ${counted(report.transcripts, 'transcript')}. lookfirst would have stopped ${report.stopped.toLocaleString('en')} (${share(report.stopped)}).`,
   );
-  for (const [rule, { verdict, count, examples }] of Object.entries(report.rules).toSorted(([, a], [, b]) => b.count - a.count)) {
+  for (const [rule, { verdict, count, examples }] of Object.entries(report.rules).toSorted(
+    ([, a], [, b]) => b.count - a.count,
+  )) {
     print(
       `\n${paintVerdict(verdict, verdict.padEnd(4))}  ${printable(rule)}  ${counted(count, 'call')} (${share(count)})\n${examples.map((example) => `      ${example}`).join('\n')}`,
     );
   }
-  if (report.unreadableLines > 0) print(`\n${counted(report.unreadableLines, 'line')} could not be read.`);
+  if (report.unreadableLines > 0)
+    print(`\n${counted(report.unreadableLines, 'line')} could not be read.`);
   for (const failure of report.unreadableFiles) print(printable(failure));
-  print("\nEach call was judged against today's disk, not the disk as it was then. Nothing was run or sent.");
+  print(
+    "\nEach call was judged against today's disk, not the disk as it was then. Nothing was run or sent.",
+  );
 }
 
 export const replay: Command = async (args) => {
   const { values, positionals } = readArguments(args, { json: { type: 'boolean' } });
   const usual = transcriptFolders(here().folders, process.env);
-  const files = (positionals.length > 0 ? positionals : usual.filter((folder) => existsSync(folder))).flatMap(transcriptsIn);
+  const files = (
+    positionals.length > 0 ? positionals : usual.filter((folder) => existsSync(folder))
+  ).flatMap(transcriptsIn);
   if (files.length === 0 && !values.json)
-    return (print(`No transcripts were found in ${printable((positionals.length > 0 ? positionals : usual).join(', '))}.`), 0);
+    return (
+      print(
+        `No transcripts were found in ${printable((positionals.length > 0 ? positionals : usual).join(', '))}.`,
+      ),
+      0
+    );
   const guard = await createGuard();
-  const report: Report = { transcripts: files.length, calls: 0, stopped: 0, unreadableLines: 0, unreadableFiles: [], rules: {} };
-  const draw = progressBar(files.reduce((sum, file) => sum + (quietly(() => statSync(file).size) ?? 0), 0));
+  const report: Report = {
+    transcripts: files.length,
+    calls: 0,
+    stopped: 0,
+    unreadableLines: 0,
+    unreadableFiles: [],
+    rules: {},
+  };
+  const draw = progressBar(
+    files.reduce((sum, file) => sum + (quietly(() => statSync(file).size) ?? 0), 0),
+  );
   let done = 0;
   for (const file of files) {
     const reader = new TranscriptReader();

@@ -8,7 +8,8 @@ import { boundedLines } from './lines.ts';
 import { Misuse, readArguments, type Command } from './terminal.ts';
 
 export const serve: Command = async (args) => {
-  if (!readArguments(args, { stdio: { type: 'boolean' } }, 0).values.stdio) throw new Misuse('serve needs --stdio');
+  if (!readArguments(args, { stdio: { type: 'boolean' } }, 0).values.stdio)
+    throw new Misuse('serve needs --stdio');
   const guard = await createGuard();
   for await (const line of boundedLines(process.stdin)) {
     if (line?.trim() === '') continue;
@@ -23,7 +24,11 @@ export const serve: Command = async (args) => {
     } catch (error) {
       decision = refusal(error);
     }
-    const answer = { id: valueAt(given, ['id']), ...decision, message: formatDecision(decision, request) };
+    const answer = {
+      id: valueAt(given, ['id']),
+      ...decision,
+      message: formatDecision(decision, request),
+    };
     if (!process.stdout.write(`${JSON.stringify(answer)}\n`)) await once(process.stdout, 'drain');
   }
   return 0;

@@ -15,7 +15,8 @@ export function readArguments<Options extends ParseArgsConfig['options']>(
 ): ReturnType<typeof parseArgs<{ options: Options; allowPositionals: true }>> {
   try {
     const parsed = parseArgs({ args, options, allowPositionals: true });
-    if (parsed.positionals.length > most) throw new Error(`unexpected argument "${parsed.positionals[most]}"`);
+    if (parsed.positionals.length > most)
+      throw new Error(`unexpected argument "${parsed.positionals[most]}"`);
     return parsed;
   } catch (error) {
     throw new Misuse((error as Error).message);
@@ -28,7 +29,9 @@ export const printJson = (value: unknown): void => print(JSON.stringify(value, u
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 
 export function paint(style: keyof typeof STYLES, text: string): string {
-  return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb' ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+  return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb'
+    ? `\x1b[${STYLES[style]}m${text}\x1b[0m`
+    : text;
 }
 
 export const paintVerdict = (verdict: Verdict | 'overridden', text: string = verdict): string =>
@@ -39,13 +42,24 @@ export const isInteractive = (): boolean => process.stdin.isTTY && process.stdou
 export async function confirm(question: string): Promise<boolean> {
   const reader = createInterface({ input: process.stdin, output: process.stdout });
   const closed = new Promise<string>((resolve) => reader.once('close', () => resolve('')));
-  const answer = await Promise.race([reader.question(`${question} [y/N] `).catch(() => ''), closed]);
+  const answer = await Promise.race([
+    reader.question(`${question} [y/N] `).catch(() => ''),
+    closed,
+  ]);
   reader.close();
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
 /** Hosts set these for the commands that their agents run. */
-const AGENT_VARIABLES = ['CLAUDECODE', 'CODEX_THREAD_ID', 'CODEX_SANDBOX', 'GEMINI_CLI', 'COPILOT_CLI', 'OPENCODE', 'CURSOR_AGENT'];
+const AGENT_VARIABLES = [
+  'CLAUDECODE',
+  'CODEX_THREAD_ID',
+  'CODEX_SANDBOX',
+  'GEMINI_CLI',
+  'COPILOT_CLI',
+  'OPENCODE',
+  'CURSOR_AGENT',
+];
 
 /** A second line of defence: the hook already denies these commands to an agent. */
 export function requirePerson(command: string): void {
@@ -56,4 +70,5 @@ export function requirePerson(command: string): void {
     );
 }
 
-export const counted = (count: number, noun: string): string => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,4 +1,12 @@
-import { firstText, json, matcherGroup, nestedDecision, TIMEOUT_SECONDS, withSystemMessage, type Host } from './host.ts';
+import {
+  firstText,
+  json,
+  matcherGroup,
+  nestedDecision,
+  TIMEOUT_SECONDS,
+  withSystemMessage,
+  type Host,
+} from './host.ts';
 import { requestsOf } from './tools.ts';
 
 /** Devin, Cursor and Copilot read Claude's settings too, so their tools are named as well. */
@@ -21,10 +29,21 @@ export const claude: Host = {
   asks: true,
   stop: (verdict, reason) => json(nestedDecision(verdict, reason)),
   neutral: withSystemMessage,
-  sample: (command, cwd) => ({ hook_event_name: 'PreToolUse', cwd, tool_name: 'Bash', tool_input: { command } }),
+  sample: (command, cwd) => ({
+    hook_event_name: 'PreToolUse',
+    cwd,
+    tool_name: 'Bash',
+    tool_input: { command },
+  }),
   programs: ['claude'],
   userFile: ({ home }, env) => `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings.json`,
   projectFile: '.claude/settings.json',
-  otherFiles: ({ home }, project) => [`${project}/.claude/settings.local.json`, `${home}/.claude/settings.local.json`],
-  registration: { at: ['hooks', 'PreToolUse'], entry: matcherGroup(MATCHER, { timeout: TIMEOUT_SECONDS, onFailure: 'block' }) },
+  otherFiles: ({ home }, project) => [
+    `${project}/.claude/settings.local.json`,
+    `${home}/.claude/settings.local.json`,
+  ],
+  registration: {
+    at: ['hooks', 'PreToolUse'],
+    entry: matcherGroup(MATCHER, { timeout: TIMEOUT_SECONDS, onFailure: 'block' }),
+  },
 };

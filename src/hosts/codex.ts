@@ -1,8 +1,16 @@
 import type { Environment, Folders } from '../folders.ts';
-import { firstText, json, matcherGroup, nestedDecision, TIMEOUT_SECONDS, type Host } from './host.ts';
+import {
+  firstText,
+  json,
+  matcherGroup,
+  nestedDecision,
+  TIMEOUT_SECONDS,
+  type Host,
+} from './host.ts';
 import { requestsOf } from './tools.ts';
 
-export const codexHome = ({ home }: Folders, env: Environment): string => env.CODEX_HOME || `${home}/.codex`;
+export const codexHome = ({ home }: Folders, env: Environment): string =>
+  env.CODEX_HOME || `${home}/.codex`;
 
 export const codex: Host = {
   name: 'codex',
@@ -25,11 +33,20 @@ export const codex: Host = {
   // Codex runs the command on "ask", and on any key that it does not know.
   asks: false,
   stop: (_, reason) => json(nestedDecision('deny', reason)),
-  sample: (command, cwd) => ({ hook_event_name: 'PreToolUse', turn_id: 'sample', cwd, tool_name: 'Bash', tool_input: { command } }),
+  sample: (command, cwd) => ({
+    hook_event_name: 'PreToolUse',
+    turn_id: 'sample',
+    cwd,
+    tool_name: 'Bash',
+    tool_input: { command },
+  }),
   programs: ['codex'],
   userFile: (folders, env) => `${codexHome(folders, env)}/hooks.json`,
   projectFile: '.codex/hooks.json',
-  otherFiles: (folders, project, env) => [`${codexHome(folders, env)}/config.toml`, `${project}/.codex/config.toml`],
+  otherFiles: (folders, project, env) => [
+    `${codexHome(folders, env)}/config.toml`,
+    `${project}/.codex/config.toml`,
+  ],
   registration: {
     at: ['hooks', 'PreToolUse'],
     entry: matcherGroup('^(Bash|apply_patch)$', { timeout: TIMEOUT_SECONDS, onFailure: 'block' }),

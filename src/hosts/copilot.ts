@@ -2,17 +2,20 @@ import type { Environment, Folders } from '../folders.ts';
 import { firstText, json, TIMEOUT_SECONDS, type Host } from './host.ts';
 import { requestsOf } from './tools.ts';
 
-const copilotHome = ({ home }: Folders, env: Environment): string => env.COPILOT_HOME || `${home}/.copilot`;
+const copilotHome = ({ home }: Folders, env: Environment): string =>
+  env.COPILOT_HOME || `${home}/.copilot`;
 
 export const copilot: Host = {
   name: 'copilot',
   title: 'Copilot CLI',
   // Its own hooks get camelCase; hooks from Claude's settings get Claude's names with a timestamp.
-  recognises: (payload) => 'toolName' in payload || ('timestamp' in payload && !('transcript_path' in payload)),
+  recognises: (payload) =>
+    'toolName' in payload || ('timestamp' in payload && !('transcript_path' in payload)),
   read(payload, env) {
     const given = payload.toolArgs ?? payload.tool_input;
     // Older releases sent the arguments as JSON inside a string.
-    const input: unknown = typeof given === 'string' && given.startsWith('{') ? JSON.parse(given) : given;
+    const input: unknown =
+      typeof given === 'string' && given.startsWith('{') ? JSON.parse(given) : given;
     return {
       requests: requestsOf(payload.toolName ?? payload.tool_name, input, {
         cwd: firstText(payload.cwd),
@@ -22,7 +25,8 @@ export const copilot: Host = {
     };
   },
   asks: true,
-  stop: (verdict, reason) => json({ permissionDecision: verdict, permissionDecisionReason: reason }),
+  stop: (verdict, reason) =>
+    json({ permissionDecision: verdict, permissionDecisionReason: reason }),
   sample: (command, cwd) => ({ cwd, toolName: 'bash', toolArgs: { command } }),
   programs: ['copilot'],
   userFile: (folders, env) => `${copilotHome(folders, env)}/hooks/lookfirst.json`,

@@ -40,6 +40,11 @@ export const cursor: Host = {
   registration: {
     at: ['hooks', 'preToolUse'],
     beside: { version: 1 },
-    entry: (command) => ({ command, matcher: '^(Shell|Write|Delete|Read|Grep)$', timeout: TIMEOUT_SECONDS, failClosed: true }),
+    entry: (command) => ({
+      command,
+      matcher: '^(Shell|Write|Delete|Read|Grep)$',
+      timeout: TIMEOUT_SECONDS,
+      failClosed: true,
+    }),
   },
 };

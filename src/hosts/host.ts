@@ -42,7 +42,8 @@ export interface Host {
   otherFiles?(folders: Folders, project: string, env: Environment): string[];
   /** Where the entry goes in a JSON file, or the whole text of a plugin. */
   registration:
-    { at: string[]; atInProject?: string[]; entry(command: string): object; beside?: Payload } | { plugin(command: string): string };
+    | { at: string[]; atInProject?: string[]; entry(command: string): object; beside?: Payload }
+    | { plugin(command: string): string };
   /** What the user must still do after installing. */
   afterInstall?: string;
 }
@@ -50,10 +51,18 @@ export interface Host {
 export const TIMEOUT_SECONDS = 30;
 export const SILENCE: Reply = { code: 0, stdout: '', stderr: '' };
 
-export const json = (value: object): Reply => ({ code: 0, stdout: `${JSON.stringify(value)}\n`, stderr: '' });
+export const json = (value: object): Reply => ({
+  code: 0,
+  stdout: `${JSON.stringify(value)}\n`,
+  stderr: '',
+});
 
 export const nestedDecision = (verdict: string, reason: string): object => ({
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: verdict, permissionDecisionReason: reason },
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision: verdict,
+    permissionDecisionReason: reason,
+  },
 });
 
 /** The one reply that stops every host that has been tried, for when we cannot tell which one is calling. */
@@ -63,7 +72,8 @@ export const stopAnyHost = (reason: string): Reply => ({
   stderr: `${reason}\n`,
 });
 
-export const withSystemMessage = (warning: string | undefined): Reply => (warning ? json({ systemMessage: warning }) : SILENCE);
+export const withSystemMessage = (warning: string | undefined): Reply =>
+  warning ? json({ systemMessage: warning }) : SILENCE;
 
 /** The entry that Claude Code and the hosts modelled on it take. */
 export const matcherGroup =

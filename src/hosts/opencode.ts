@@ -41,7 +41,11 @@ export const opencode: Host = {
   },
   asks: false,
   stop: (_, reason) => ({ code: 2, stdout: '', stderr: `${reason}\n` }),
-  sample: (command, directory) => ({ context: { directory }, input: { tool: 'bash' }, output: { args: { command } } }),
+  sample: (command, directory) => ({
+    context: { directory },
+    input: { tool: 'bash' },
+    output: { args: { command } },
+  }),
   programs: ['opencode'],
   userFile: ({ configHome }) => `${configHome}/opencode/plugins/lookfirst.js`,
   projectFile: '.opencode/plugins/lookfirst.js',

@@ -16,23 +16,29 @@ function optional(input: Payload, names: string): string | undefined {
 
 function required(input: Payload, names: string): string {
   const text = optional(input, names);
-  if (text === undefined) throw new Error(`the tool's input has no text under ${names.split(' ')[0]}`);
+  if (text === undefined)
+    throw new Error(`the tool's input has no text under ${names.split(' ')[0]}`);
   return text;
 }
 
 const PATH = 'file_path filePath path notebook_path absolute_path';
 const isPatch = (value: unknown): value is string =>
-  typeof value === 'string' && /^\s*\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File: )/.test(value);
+  typeof value === 'string' &&
+  /^\s*\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File: )/.test(value);
 
-const patch: Reader = (input) => [{ patch: Object.values(input).find(isPatch) ?? required(input, 'patchText patch input command') }];
+const patch: Reader = (input) => [
+  { patch: Object.values(input).find(isPatch) ?? required(input, 'patchText patch input command') },
+];
 
 const edit: Reader = (input) => {
   if (optional(input, PATH) === undefined) return patch(input);
-  const replacements = (Array.isArray(input.edits) ? input.edits.filter(isRecord) : [input]).map((each) => ({
-    old: optional(each, 'old_string oldString old_str') ?? '',
-    new: optional(each, 'new_string newString new_str') ?? '',
-    all: Boolean(each.replace_all ?? each.replaceAll ?? each.allow_multiple),
-  }));
+  const replacements = (Array.isArray(input.edits) ? input.edits.filter(isRecord) : [input]).map(
+    (each) => ({
+      old: optional(each, 'old_string oldString old_str') ?? '',
+      new: optional(each, 'new_string newString new_str') ?? '',
+      all: Boolean(each.replace_all ?? each.replaceAll ?? each.allow_multiple),
+    }),
+  );
   return [{ edit: required(input, PATH), replacements }];
 };
 
@@ -41,14 +47,21 @@ const readerFor = byName<Reader>({
   // Monitor can watch a socket instead of a command.
   Monitor: (input) => ('command' in input ? [{ command: required(input, 'command') }] : []),
   'PowerShell powershell': () => [{ command: 'pwsh -Command …' }],
-  'write_to_process write_bash': (input) => [{ command: optional(input, 'text_input bytes_input input') ?? '', typed: true }],
-  'Write write write_file create': (input) => [{ write: required(input, PATH), content: optional(input, 'content file_text contents') }],
+  'write_to_process write_bash': (input) => [
+    { command: optional(input, 'text_input bytes_input input') ?? '', typed: true },
+  ],
+  'Write write write_file create': (input) => [
+    { write: required(input, PATH), content: optional(input, 'content file_text contents') },
+  ],
   'Edit MultiEdit NotebookEdit edit multiedit replace notebook_edit': edit,
-  'apply_patch patch': (input) => (optional(input, PATH) === undefined ? patch(input) : edit(input)),
+  'apply_patch patch': (input) =>
+    optional(input, PATH) === undefined ? patch(input) : edit(input),
   Delete: (input) => [{ delete: required(input, PATH) }],
   'Read read read_file view': (input) => [{ read: required(input, PATH) }],
   'Grep grep grep_search read_many_files': (input) =>
-    [input.path, input.dir_path, input.include, input.paths].flat().flatMap((path) => (firstText(path) ? [{ read: path as string }] : [])),
+    [input.path, input.dir_path, input.include, input.paths]
+      .flat()
+      .flatMap((path) => (firstText(path) ? [{ read: path as string }] : [])),
 });
 
 /** What a tool call asks for. `workdir` is the call's own folder, which may be relative to the session's. */

@@ -25,22 +25,35 @@ export class TranscriptReader {
     const isContext = record.type === 'session_meta' || record.type === 'turn_context';
     this.cwd = firstText(isContext ? valueAt(record, ['payload', 'cwd']) : record.cwd, this.cwd);
     this.startedIn ??= this.cwd;
-    const blocks = record.type === 'assistant' ? [valueAt(record, ['message', 'content'])].flat().filter(isRecord) : [];
-    const calls = blocks.filter((block) => block.type === 'tool_use').map((block) => this.requests(block.name, block.input));
-    if (record.type === 'response_item' && isRecord(record.payload)) calls.push(this.codexCall(record.payload));
+    const blocks =
+      record.type === 'assistant'
+        ? [valueAt(record, ['message', 'content'])].flat().filter(isRecord)
+        : [];
+    const calls = blocks
+      .filter((block) => block.type === 'tool_use')
+      .map((block) => this.requests(block.name, block.input));
+    if (record.type === 'response_item' && isRecord(record.payload))
+      calls.push(this.codexCall(record.payload));
     return calls.filter((requests) => requests.length > 0);
   }
 
   private requests(tool: unknown, input: unknown, workdir?: unknown): Request[] {
-    return requestsOf(tool, input, { cwd: this.cwd, startedIn: this.startedIn }, firstText(workdir));
+    return requestsOf(
+      tool,
+      input,
+      { cwd: this.cwd, startedIn: this.startedIn },
+      firstText(workdir),
+    );
   }
 
   private codexCall(item: Record<string, unknown>): Request[] {
-    if (item.type === 'custom_tool_call' && item.name === 'exec') throw new Error('a code-mode call');
+    if (item.type === 'custom_tool_call' && item.name === 'exec')
+      throw new Error('a code-mode call');
     if (item.type === 'custom_tool_call') return this.requests(item.name, item.input);
     const isShell =
       item.type === 'local_shell_call' ||
-      (item.type === 'function_call' && /^(?:exec_command|shell|shell_command|container\.exec)$/.test(String(item.name)));
+      (item.type === 'function_call' &&
+        /^(?:exec_command|shell|shell_command|container\.exec)$/.test(String(item.name)));
     if (!isShell) return [];
     const input = (item.action ?? JSON.parse(String(item.arguments))) as Record<string, unknown>;
     const command = input.cmd ?? input.command;

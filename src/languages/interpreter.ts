@@ -2,7 +2,19 @@ import { within } from '../limits.ts';
 import type { Code } from '../syntax/code.ts';
 import { remembered } from '../remembered.ts';
 import type { Runtime } from './runtime.ts';
-import { fieldOf, forEachChoice, kindOf, oneOf, operate, optionsOf, textOf, truthOf, type Of, type Scope, type Value } from './values.ts';
+import {
+  fieldOf,
+  forEachChoice,
+  kindOf,
+  oneOf,
+  operate,
+  optionsOf,
+  textOf,
+  truthOf,
+  type Of,
+  type Scope,
+  type Value,
+} from './values.ts';
 
 export interface Arguments {
   self?: Value;
@@ -55,7 +67,9 @@ export class Interpreter {
     this.work++;
     this.runtime.call.analysis.budget.spend('text', 32);
     const each = (codes: Code[]): Value[] =>
-      codes.flatMap((item) => (item.type === 'spread' ? this.items(this.run(item.value, scope)) : [this.run(item, scope)]));
+      codes.flatMap((item) =>
+        item.type === 'spread' ? this.items(this.run(item.value, scope)) : [this.run(item, scope)],
+      );
     switch (code.type) {
       case 'constant':
         return code.value;
@@ -67,7 +81,9 @@ export class Interpreter {
         if (code.everything) this.wildcards.push(code.name);
         return this.api(this.library.moduleName(code.name));
       case 'member':
-        return forEachChoice(each([code.object, code.key]), ([object, key]) => this.member(object, key));
+        return forEachChoice(each([code.object, code.key]), ([object, key]) =>
+          this.member(object, key),
+        );
       case 'spread':
         return this.run(code.value, scope);
       case 'list':
@@ -75,7 +91,12 @@ export class Interpreter {
       case 'record':
         return {
           kind: 'record',
-          fields: new Map(code.fields.map(([key, value]) => [textOf(this.run(key, scope)), this.run(value, scope)])),
+          fields: new Map(
+            code.fields.map(([key, value]) => [
+              textOf(this.run(key, scope)),
+              this.run(value, scope),
+            ]),
+          ),
         };
       case 'operation':
         return this.sized(this.operation(code, scope));
@@ -84,7 +105,12 @@ export class Interpreter {
       case 'function':
         return this.define(code, scope);
       case 'if':
-        return this.branch(truthOf(this.run(code.condition, scope)), code.body, code.otherwise, scope);
+        return this.branch(
+          truthOf(this.run(code.condition, scope)),
+          code.body,
+          code.otherwise,
+          scope,
+        );
       case 'loop':
         return this.loop(code, scope);
       case 'block':
@@ -95,7 +121,10 @@ export class Interpreter {
         return undefined;
       case 'call': {
         const callee = this.run(code.callee, scope);
-        const given = { args: each(code.args), named: new Map(code.named.map(([name, value]) => [name, this.run(value, scope)])) };
+        const given = {
+          args: each(code.args),
+          named: new Map(code.named.map(([name, value]) => [name, this.run(value, scope)])),
+        };
         this.runtime.call.analysis.moveTo(code.span);
         return this.sized(this.invoke(callee, given));
       }
@@ -106,13 +135,23 @@ export class Interpreter {
     return oneOf(
       optionsOf(callee).map((option) => {
         if (kindOf(option) === 'function') return this.callFunction(option as Closure, given);
-        const { name = '', self } = kindOf(option) === 'api' ? (option as Of<'api'>) : ({} as Partial<Of<'api'>>);
+        const { name = '', self } =
+          kindOf(option) === 'api' ? (option as Of<'api'>) : ({} as Partial<Of<'api'>>);
         const api = this.library.call(name);
-        if (api) return forEachChoice(given.args, (args) => api(this.runtime, { ...given, self, args }, this) ?? undefined);
+        if (api)
+          return forEachChoice(
+            given.args,
+            (args) => api(this.runtime, { ...given, self, args }, this) ?? undefined,
+          );
         // Code that we cannot see may call a function that it is given, or write to an open file.
         for (const value of [...given.args, ...given.named.values()]) {
           if (kindOf(value) === 'function')
-            this.runtime.perhaps(() => this.callFunction(value as Closure, { args: [undefined, undefined, undefined], named: new Map() }));
+            this.runtime.perhaps(() =>
+              this.callFunction(value as Closure, {
+                args: [undefined, undefined, undefined],
+                named: new Map(),
+              }),
+            );
           this.runtime.writeTo(value, undefined);
         }
         return undefined;
@@ -126,13 +165,17 @@ export class Interpreter {
 
   api(name: string, self?: Value): Value {
     const property = this.library.property(name);
-    return property ? (property(this.runtime, { self, args: [], named: new Map() }, this) ?? undefined) : { kind: 'api', name, self };
+    return property
+      ? (property(this.runtime, { self, args: [], named: new Map() }, this) ?? undefined)
+      : { kind: 'api', name, self };
   }
 
   member(object: Value, key: Value): Value {
     const kind = kindOf(object);
     if (Array.isArray(object) && typeof key !== 'string')
-      return typeof key === 'number' && !object.slice(0, key).includes(undefined) ? object[key] : undefined;
+      return typeof key === 'number' && !object.slice(0, key).includes(undefined)
+        ? object[key]
+        : undefined;
     if (typeof key !== 'string') return undefined;
     const { name, self } = kind === 'api' ? (object as Of<'api'>) : { name: kind, self: object };
     if (name === 'os.environ' || name === 'process.env')
@@ -150,26 +193,40 @@ export class Interpreter {
   }
 
   private sized(value: Value): Value {
-    if (typeof value === 'string' || Array.isArray(value)) within(typeof value === 'string' ? 'value' : 'fields', value.length);
+    if (typeof value === 'string' || Array.isArray(value))
+      within(typeof value === 'string' ? 'value' : 'fields', value.length);
     return value;
   }
 
   private lookUp(name: string, scope: Scope): Value {
-    for (let at: Scope | undefined = scope; at; at = at.outer) if (at.names.has(name)) return at.names.get(name);
-    const module = this.wildcards.find((each) => this.library.call(`${each}.${name}`) ?? this.library.property(`${each}.${name}`));
-    return module || !CLASS_NAME.test(name) ? this.api(module ? `${module}.${name}` : name) : undefined;
+    for (let at: Scope | undefined = scope; at; at = at.outer)
+      if (at.names.has(name)) return at.names.get(name);
+    const module = this.wildcards.find(
+      (each) => this.library.call(`${each}.${name}`) ?? this.library.property(`${each}.${name}`),
+    );
+    return module || !CLASS_NAME.test(name)
+      ? this.api(module ? `${module}.${name}` : name)
+      : undefined;
   }
 
   private bind(target: Code, value: Value, scope: Scope, declares = false): Value {
     const merged = (old: Value): Value =>
-      this.runtime.doubt > 0 && old !== undefined && old !== null && !declares ? oneOf([old, value]) : value;
+      this.runtime.doubt > 0 && old !== undefined && old !== null && !declares
+        ? oneOf([old, value])
+        : value;
     if (target.type === 'name') {
       let home = scope.globals?.has(target.name) ? this.global : scope;
       // In JavaScript a plain assignment changes the nearest variable of that name.
-      if (!declares && this.runtime.language !== 'python') while (home.outer && !home.names.has(target.name)) home = home.outer;
+      if (!declares && this.runtime.language !== 'python')
+        while (home.outer && !home.names.has(target.name)) home = home.outer;
       home.names.set(target.name, merged(home.names.get(target.name)));
     } else if (target.type === 'assign')
-      this.bind(target.target, value === undefined ? this.run(target.value, scope) : value, scope, declares);
+      this.bind(
+        target.target,
+        value === undefined ? this.run(target.value, scope) : value,
+        scope,
+        declares,
+      );
     else if (target.type === 'list')
       target.items.forEach((item, at) =>
         this.bind(
@@ -180,7 +237,8 @@ export class Interpreter {
         ),
       );
     else if (target.type === 'record')
-      for (const [key, item] of target.fields) this.bind(item, this.member(value, this.run(key, scope)), scope, declares);
+      for (const [key, item] of target.fields)
+        this.bind(item, this.member(value, this.run(key, scope)), scope, declares);
     else if (target.type === 'member') {
       const [object, key] = [this.run(target.object, scope), textOf(this.run(target.key, scope))];
       const fields = kindOf(object) === 'record' ? (object as Of<'record'>).fields : this.fields;
@@ -191,26 +249,41 @@ export class Interpreter {
 
   private define(code: Code & { type: 'function' }, scope: Scope): Value {
     const closure: Closure = { kind: 'function', code, scope };
-    const siblings = code.method && code.name !== undefined ? remembered(this.methods, code.name, () => []) : undefined;
+    const siblings =
+      code.method && code.name !== undefined
+        ? remembered(this.methods, code.name, () => [])
+        : undefined;
     if (siblings && !siblings.some((other) => other.code === code)) siblings.push(closure);
     else if (!siblings && code.name !== undefined) scope.names.set(code.name, closure);
     return closure;
   }
 
   private callFunction({ code, scope: outer }: Closure, { args, named }: Arguments): Value {
-    const key = [...args, ...named.values()].map((value) => [value].flat().flatMap(optionsOf).map(textOf).join('\0')).join('\n');
+    const key = [...args, ...named.values()]
+      .map((value) => [value].flat().flatMap(optionsOf).map(textOf).join('\0'))
+      .join('\n');
     const earlier = remembered(
       remembered(this.calls, code, () => new Map()),
       key,
       () => ({ count: 0 }),
     ) as { count: number; result?: Value };
-    if (earlier.count++ >= REPEATS || (this.work > LONG_RUN && this.calls.get(code)!.size > REPEATS)) return earlier.result;
+    if (
+      earlier.count++ >= REPEATS ||
+      (this.work > LONG_RUN && this.calls.get(code)!.size > REPEATS)
+    )
+      return earlier.result;
     const scope: Scope = { names: new Map(), outer };
     code.parameters.forEach((parameter, at) => {
       const target = parameter.type === 'assign' ? parameter.target : parameter;
       const byName = target.type === 'name' && named.has(target.name);
       if (target.type === 'spread') this.bind(target.value, args.slice(at), scope, true);
-      else this.bind(at < args.length || byName ? target : parameter, byName ? named.get(target.name) : args[at], scope, true);
+      else
+        this.bind(
+          at < args.length || byName ? target : parameter,
+          byName ? named.get(target.name) : args[at],
+          scope,
+          true,
+        );
     });
     const { returned, mayHaveJumped } = this;
     Object.assign(this, { returned: [], mayHaveJumped: false });
@@ -224,7 +297,10 @@ export class Interpreter {
 
   private operation({ operator, operands }: Code & { type: 'operation' }, scope: Scope): Value {
     if (operator === 'global')
-      return void (scope.globals = new Set([...(scope.globals ?? []), ...operands.map((name) => textOf(this.run(name)))]));
+      return void (scope.globals = new Set([
+        ...(scope.globals ?? []),
+        ...operands.map((name) => textOf(this.run(name))),
+      ]));
     if (!/^(?:and|or|&&|\|\||\?\?)$/.test(operator))
       return forEachChoice(
         operands.map((operand) => this.run(operand, scope)),
@@ -232,12 +308,19 @@ export class Interpreter {
       );
     const left = this.run(operands[0]!, scope);
     const truth = truthOf(left);
-    if (truth === undefined) return (this.runtime.perhaps(() => this.run(operands[1]!, scope)), undefined);
+    if (truth === undefined)
+      return (this.runtime.perhaps(() => this.run(operands[1]!, scope)), undefined);
     return truth === /and|&&/.test(operator) ? this.run(operands[1]!, scope) : left;
   }
 
-  private branch(truth: boolean | undefined, body: Code, otherwise: Code | undefined, scope: Scope): Value {
-    if (truth !== undefined) return truth ? this.run(body, scope) : otherwise ? this.run(otherwise, scope) : SKIPPED;
+  private branch(
+    truth: boolean | undefined,
+    body: Code,
+    otherwise: Code | undefined,
+    scope: Scope,
+  ): Value {
+    if (truth !== undefined)
+      return truth ? this.run(body, scope) : otherwise ? this.run(otherwise, scope) : SKIPPED;
     const values = [body, otherwise].map((side) => {
       const value = side && this.runtime.perhaps(() => this.run(side, scope));
       this.mayHaveJumped ||= this.jump !== undefined;
@@ -253,7 +336,8 @@ export class Interpreter {
     for (const item of this.items(this.run(over, scope))) {
       this.bind(target, item, scope, true);
       // An unknown list may be empty.
-      const value = item === undefined ? this.branch(undefined, body, undefined, scope) : this.run(body, scope);
+      const value =
+        item === undefined ? this.branch(undefined, body, undefined, scope) : this.run(body, scope);
       if (value !== SKIPPED) results.push(...(body.type === 'loop' ? this.items(value) : [value]));
       const { jump } = this;
       if (jump !== 'return') Object.assign(this, { jump: undefined, mayHaveJumped });
@@ -268,7 +352,9 @@ export class Interpreter {
     let value: Value;
     for (const item of items) {
       if (this.jump) break;
-      value = this.mayHaveJumped ? this.runtime.perhaps(() => this.run(item, scope)) : this.run(item, scope);
+      value = this.mayHaveJumped
+        ? this.runtime.perhaps(() => this.run(item, scope))
+        : this.run(item, scope);
     }
     return transparent ? value : undefined;
   }

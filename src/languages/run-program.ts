@@ -14,7 +14,11 @@ import { Runtime, type Language } from './runtime.ts';
 export function isReadable(call: Call, { source, name }: Script): boolean {
   const downloaded = source.trimStart().startsWith(HOLE.download);
   if (!downloaded && (source.trim().length !== 1 || isKnown(source))) return true;
-  call.emit({ kind: 'run-unknown', cause: downloaded ? 'download' : 'unknown', detail: `the code given to ${name}` });
+  call.emit({
+    kind: 'run-unknown',
+    cause: downloaded ? 'download' : 'unknown',
+    detail: `the code given to ${name}`,
+  });
   return false;
 }
 
@@ -32,10 +36,13 @@ export function asProgram(call: Call, script: Script, action: () => void): void 
 /** Follows a Python, JavaScript or TypeScript program. `argv` is as the program sees it. */
 export function runProgram(call: Call, language: Language, script: Script, argv: string[]): void {
   if (!isReadable(call, script)) return;
-  const [table, library] = language === 'python' ? [PYTHON, PYTHON_LIBRARY] : [JAVASCRIPT, NODE_LIBRARY];
+  const [table, library] =
+    language === 'python' ? [PYTHON, PYTHON_LIBRARY] : [JAVASCRIPT, NODE_LIBRARY];
   const interpret = (source: string, kept: boolean): void => {
     try {
-      withCode(language, table, source, call.analysis.budget, kept, (code) => interpreter.run(code));
+      withCode(language, table, source, call.analysis.budget, kept, (code) =>
+        interpreter.run(code),
+      );
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       call.emit({ kind: 'run-unknown', cause: 'syntax', detail: error.message });
@@ -54,5 +61,6 @@ export function runProgram(call: Call, language: Language, script: Script, argv:
     runtime.closeAll();
   });
   // A program file may have its reasons to build code. A one-liner that does so is code we cannot read.
-  if (hidesCode && script.file === undefined) isReadable(call, { name: `eval in ${script.name}`, source: HOLE.unknown });
+  if (hidesCode && script.file === undefined)
+    isReadable(call, { name: `eval in ${script.name}`, source: HOLE.unknown });
 }

@@ -35,7 +35,9 @@ export class Runtime {
     const text = textOf(value);
     const { state, files, analysis } = this.call;
     if (!isKnown(state.absolute(text)) || typeof value === 'number') return undefined;
-    return this.doubt > 0 && analysis.discovered.has(files.locate(text, false).path) ? undefined : text;
+    return this.doubt > 0 && analysis.discovered.has(files.locate(text, false).path)
+      ? undefined
+      : text;
   }
 
   remove(value: Value, recursive = false): void {
@@ -58,7 +60,10 @@ export class Runtime {
     const path = this.spelled(value);
     const handle: Value = { kind: 'file', text: path ?? HOLE.unknown };
     if (path !== undefined && /[wax+]/.test(mode))
-      this.opened.set(handle, { file: this.call.files.open(path, !mode.includes('w')), written: Stream.EMPTY });
+      this.opened.set(handle, {
+        file: this.call.files.open(path, !mode.includes('w')),
+        written: Stream.EMPTY,
+      });
     return handle;
   }
 
@@ -68,7 +73,11 @@ export class Runtime {
     const text = textOf(value);
     if (open && text !== '')
       open.written = open.written.followedBy(
-        new Stream(text, { authored: true, sources: this.sources, taint: Stream.spelled(text).taint }),
+        new Stream(text, {
+          authored: true,
+          sources: this.sources,
+          taint: Stream.spelled(text).taint,
+        }),
       );
   }
 
@@ -101,18 +110,22 @@ export class Runtime {
     const path = this.spelled(value);
     const place = path === undefined ? undefined : this.call.files.locate(path);
     const entries = place?.node && this.call.state.disk.entries(place.node);
-    for (const [name] of entries ?? []) this.call.analysis.discovered.add(childOf(place!.path, name));
+    for (const [name] of entries ?? [])
+      this.call.analysis.discovered.add(childOf(place!.path, name));
     return entries?.map(([name, node]) => ({ name, isFolder: node.type === 'directory' }));
   }
 
   found(paths: string[]): string[] {
-    for (const path of paths) this.call.analysis.discovered.add(this.call.files.locate(path, false).path);
+    for (const path of paths)
+      this.call.analysis.discovered.add(this.call.files.locate(path, false).path);
     return paths;
   }
 
   /** Whether a path is of a type. That it is missing is never certain, as the program may have made it. */
   is(value: Value, type?: string): boolean | undefined {
-    const node = isKnown(textOf(value)) ? this.call.files.node(textOf(value), type !== 'link') : undefined;
+    const node = isKnown(textOf(value))
+      ? this.call.files.node(textOf(value), type !== 'link')
+      : undefined;
     return node && (type === undefined || node.type === type);
   }
 
@@ -123,7 +136,11 @@ export class Runtime {
       cwd: how.cwd === undefined || how.cwd === null ? undefined : textOf(how.cwd),
       input: how.input === undefined ? Stream.TERMINAL : Stream.spelled(textOf(how.input)),
     };
-    if (this.doubt > 0 && words.some((word) => word.length < 4096 && isKnown(word) && this.spelled(word) === undefined)) return;
+    if (
+      this.doubt > 0 &&
+      words.some((word) => word.length < 4096 && isKnown(word) && this.spelled(word) === undefined)
+    )
+      return;
     if (how.shell) this.call.shell(words.join(' '), launch);
     else this.call.exec(words, launch);
   }
@@ -139,7 +156,9 @@ export class Runtime {
               .filter((key) => key !== 'headers')
               .map((key) => fieldOf(value, key))
           : undefined;
-      return inner && depth < 4 ? inner.map((item) => flatten(item, depth + 1)).join('') : textOf(value);
+      return inner && depth < 4
+        ? inner.map((item) => flatten(item, depth + 1)).join('')
+        : textOf(value);
     };
     sendToNetwork(this.call.state, textOf(url), flatten([url, ...payload], 0));
     return { kind: 'response', text: HOLE.download };

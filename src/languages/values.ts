@@ -29,7 +29,13 @@ export type Of<Kind> = Extract<Value, { kind: Kind }>;
 const MAX_CHOICES = 16;
 
 export const kindOf = (value: Value): string | undefined =>
-  Array.isArray(value) ? 'list' : typeof value === 'object' ? value?.kind : value === undefined ? undefined : typeof value;
+  Array.isArray(value)
+    ? 'list'
+    : typeof value === 'object'
+      ? value?.kind
+      : value === undefined
+        ? undefined
+        : typeof value;
 
 export const optionsOf = (value: Value): Value[] =>
   typeof value === 'object' && value !== null && 'options' in value ? value.options : [value];
@@ -44,32 +50,50 @@ export function forEachChoice(values: Value[], use: (chosen: Value[]) => Value):
   const at = values.findIndex((value) => kindOf(value) === 'choice');
   if (at < 0) return use(values);
   // Past two open choices, the rest are unknown.
-  const narrowed = values.map((value, index) => (index > at + 1 && kindOf(value) === 'choice' ? undefined : value));
-  return oneOf(optionsOf(values[at]).map((option) => forEachChoice(narrowed.with(at, option), use)));
+  const narrowed = values.map((value, index) =>
+    index > at + 1 && kindOf(value) === 'choice' ? undefined : value,
+  );
+  return oneOf(
+    optionsOf(values[at]).map((option) => forEachChoice(narrowed.with(at, option), use)),
+  );
 }
 
 export function textOf(value: Value): string {
-  if (typeof value === 'string' || (typeof value === 'number' && !Number.isNaN(value))) return String(value);
-  return typeof value === 'object' && value !== null && 'text' in value && value.kind !== 'file' ? value.text : HOLE.unknown;
+  if (typeof value === 'string' || (typeof value === 'number' && !Number.isNaN(value)))
+    return String(value);
+  return typeof value === 'object' && value !== null && 'text' in value && value.kind !== 'file'
+    ? value.text
+    : HOLE.unknown;
 }
 
 export function fieldOf(value: Value, name: string): Value {
-  return typeof value === 'object' && value !== null && 'fields' in value ? value.fields.get(name) : undefined;
+  return typeof value === 'object' && value !== null && 'fields' in value
+    ? value.fields.get(name)
+    : undefined;
 }
 
 export function truthOf(value: Value): boolean | undefined {
   if (Array.isArray(value)) return value.some((item) => item !== undefined) || undefined;
   if (typeof value === 'object') return value === null ? false : value.kind === 'path' || undefined;
-  return value === undefined || (typeof value === 'string' && !isKnown(value)) ? undefined : Boolean(value);
+  return value === undefined || (typeof value === 'string' && !isKnown(value))
+    ? undefined
+    : Boolean(value);
 }
 
 export const path = (text: string): Value => ({ kind: 'path', text });
 
 /** Python's way: an absolute part starts the path again. */
 export const joinRestarting = (parts: Value[]): string =>
-  parts.map(textOf).reduce((all, part) => (part.startsWith('/') || all === '' ? part : `${all.replace(/\/$/, '')}/${part}`), '');
+  parts
+    .map(textOf)
+    .reduce(
+      (all, part) =>
+        part.startsWith('/') || all === '' ? part : `${all.replace(/\/$/, '')}/${part}`,
+      '',
+    );
 
-const isPlain = (value: Value): boolean => value === null || (typeof value !== 'object' && value !== undefined && isKnown(String(value)));
+const isPlain = (value: Value): boolean =>
+  value === null || (typeof value !== 'object' && value !== undefined && isKnown(String(value)));
 
 export function operate(operator: string, [left, right]: Value[]): Value {
   const not = (value: Value): Value => (truthOf(value) === undefined ? undefined : !truthOf(value));
@@ -78,15 +102,23 @@ export function operate(operator: string, [left, right]: Value[]): Value {
       return not(left);
     case '+':
       if (Array.isArray(left)) return left.concat(Array.isArray(right) ? right : [undefined]);
-      return typeof left === 'string' || typeof right === 'string' ? textOf(left) + textOf(right) : undefined;
+      return typeof left === 'string' || typeof right === 'string'
+        ? textOf(left) + textOf(right)
+        : undefined;
     case '/':
-      return kindOf(left) === 'path' || kindOf(right) === 'path' ? path(joinRestarting([left, right])) : undefined;
+      return kindOf(left) === 'path' || kindOf(right) === 'path'
+        ? path(joinRestarting([left, right]))
+        : undefined;
     case '%': {
       const args = [right].flat();
-      return typeof left === 'string' ? left.replace(/%[sdr]/g, () => textOf(args.shift())) : undefined;
+      return typeof left === 'string'
+        ? left.replace(/%[sdr]/g, () => textOf(args.shift()))
+        : undefined;
     }
     case 'slice':
-      return Array.isArray(left) || (typeof left === 'string' && isKnown(left)) ? left.slice(Number(right)) : undefined;
+      return Array.isArray(left) || (typeof left === 'string' && isKnown(left))
+        ? left.slice(Number(right))
+        : undefined;
     case '==':
     case '===':
       return isPlain(left) && isPlain(right) ? left === right : undefined;
@@ -95,7 +127,8 @@ export function operate(operator: string, [left, right]: Value[]): Value {
       return not(operate('==', [left, right]));
     case 'in':
       if (!isPlain(left)) return undefined;
-      if (Array.isArray(right)) return right.includes(left) || (right.every(isPlain) ? false : undefined);
+      if (Array.isArray(right))
+        return right.includes(left) || (right.every(isPlain) ? false : undefined);
       return typeof right === 'string' && isKnown(right) ? right.includes(String(left)) : undefined;
     case 'not in':
       return not(operate('in', [left, right]));

@@ -31,11 +31,15 @@ export const configSchema = (): Schema =>
       version: { enum: [1], description: 'The format of this file.' },
       preset: {
         enum: ['default', 'strict'],
-        description: 'strict turns ask into deny, and denies every recursive delete and git discard.',
+        description:
+          'strict turns ask into deny, and denies every recursive delete and git discard.',
       },
       rules: object(
         Object.fromEntries(
-          RULES.filter((rule) => !rule.fixed).map((rule) => [rule.id, { enum: ['allow', 'ask', 'deny'], description: rule.description }]),
+          RULES.filter((rule) => !rule.fixed).map((rule) => [
+            rule.id,
+            { enum: ['allow', 'ask', 'deny'], description: rule.description },
+          ]),
         ),
       ),
       paths: object({
@@ -43,25 +47,35 @@ export const configSchema = (): Schema =>
         protected: texts('Paths that may not be changed at all.'),
         disposable: texts('Paths whose contents never count as work.'),
       }),
-      protectedBranches: texts("Branches, or patterns such as release/*, that are treated like the remote's default branch."),
+      protectedBranches: texts(
+        "Branches, or patterns such as release/*, that are treated like the remote's default branch.",
+      ),
       customRules: {
         type: 'array',
         items: object(
           {
             id: text(),
             program: text("The program's name."),
-            subcommand: text('Its leading operands. a|b is either word, * any letters, and ** any number of words.'),
+            subcommand: text(
+              'Its leading operands. a|b is either word, * any letters, and ** any number of words.',
+            ),
             options: texts('The rule applies only with one of these options.'),
             unless: texts('The rule does not apply with one of these options.'),
             verdict: { enum: ['ask', 'deny'] },
             message: text(),
             advice: text(),
-            examples: object({ stops: texts('Commands that the rule must stop.'), passes: texts('Commands that it must not.') }),
+            examples: object({
+              stops: texts('Commands that the rule must stop.'),
+              passes: texts('Commands that it must not.'),
+            }),
           },
           { required: ['id', 'program', 'message'] },
         ),
       },
-      checkpoints: { type: 'boolean', description: 'Whether the hook keeps copies of unsaved work before it is destroyed.' },
+      checkpoints: {
+        type: 'boolean',
+        description: 'Whether the hook keeps copies of unsaved work before it is destroyed.',
+      },
     },
     { $schema: 'http://json-schema.org/draft-07/schema#' },
   );
@@ -69,7 +83,12 @@ export const configSchema = (): Schema =>
 export type Complain = (path: (string | number)[], cause: string) => void;
 
 /** Gives the value without the parts that break the schema, and complains of each. */
-export function keepValid(value: unknown, schema: Schema, complain: Complain, path: (string | number)[] = []): unknown {
+export function keepValid(
+  value: unknown,
+  schema: Schema,
+  complain: Complain,
+  path: (string | number)[] = [],
+): unknown {
   const name = path.length > 0 ? `"${path.join('.')}"` : 'the configuration';
   const reject = (cause: string): undefined => void complain(path, `${name} ${cause}`);
   if (schema.enum)
@@ -78,7 +97,9 @@ export function keepValid(value: unknown, schema: Schema, complain: Complain, pa
       : reject(`must be ${schema.enum.map((each) => JSON.stringify(each)).join(' or ')}`);
   if (schema.items)
     return Array.isArray(value)
-      ? value.map((item, at) => keepValid(item, schema.items!, complain, [...path, at])).filter((item) => item !== undefined)
+      ? value
+          .map((item, at) => keepValid(item, schema.items!, complain, [...path, at]))
+          .filter((item) => item !== undefined)
       : reject('must be a list');
   if (!schema.properties)
     return typeof value === schema.type && value !== ''
@@ -87,7 +108,8 @@ export function keepValid(value: unknown, schema: Schema, complain: Complain, pa
   if (!isRecord(value)) return reject('must be an object');
   const kept = Object.fromEntries(
     Object.entries(value).flatMap(([key, item]) => {
-      if (!Object.hasOwn(schema.properties!, key)) return (complain([...path, key], `unknown key "${[...path, key].join('.')}"`), []);
+      if (!Object.hasOwn(schema.properties!, key))
+        return (complain([...path, key], `unknown key "${[...path, key].join('.')}"`), []);
       const valid = keepValid(item, schema.properties![key]!, complain, [...path, key]);
       return valid === undefined ? [] : [[key, valid]];
     }),

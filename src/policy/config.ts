@@ -65,16 +65,26 @@ export class Settings {
         ),
       );
     const { preset, paths = {}, checkpoints } = config;
-    if (preset) loosening('preset', this.strict && preset === 'default', () => (this.strict = preset === 'strict'));
+    if (preset)
+      loosening(
+        'preset',
+        this.strict && preset === 'default',
+        () => (this.strict = preset === 'strict'),
+      );
     for (const [id, verdict] of Object.entries(config.rules ?? {})) {
-      loosening(`rules.${id}`, SEVERITY[verdict] < SEVERITY[this.verdictOf(RULES.find((rule) => rule.id === id)!)], () =>
-        this.verdicts.set(id, verdict),
+      loosening(
+        `rules.${id}`,
+        SEVERITY[verdict] < SEVERITY[this.verdictOf(RULES.find((rule) => rule.id === id)!)],
+        () => this.verdicts.set(id, verdict),
       );
     }
     for (const key of ['writable', 'disposable'] as const)
-      loosening(`paths.${key}`, Boolean(paths[key]?.length), () => this[key].push(...absolute(paths[key])));
+      loosening(`paths.${key}`, Boolean(paths[key]?.length), () =>
+        this[key].push(...absolute(paths[key])),
+      );
     // A user who has turned copies off, perhaps because of secrets, is not overruled by a project.
-    if (checkpoints === false) loosening('checkpoints', this.checkpoints, () => (this.checkpoints = false));
+    if (checkpoints === false)
+      loosening('checkpoints', this.checkpoints, () => (this.checkpoints = false));
     this.protected.push(...absolute(paths.protected));
     this.protectedBranches.push(...(config.protectedBranches ?? []));
     this.customRules.push(...(config.customRules ?? []));
@@ -93,16 +103,24 @@ export class Settings {
     ) as Config | undefined;
     const skipped = this.add(config ?? {}, trusted && !error);
     if (skipped.length > 0 && !error)
-      this.warnings.push(`${path}: ${skipped.join(', ')} would loosen the guard; the user can accept that with lookfirst trust`);
+      this.warnings.push(
+        `${path}: ${skipped.join(', ')} would loosen the guard; the user can accept that with lookfirst trust`,
+      );
     return undefined;
   }
 }
 
 /** Trust is a copy of the project's file, so any change to the file ends it. */
-export const trustPath = (folders: Folders, project: string): string => `${folders.state}/trusted/v1${childOf(project, PROJECT_CONFIG)}`;
+export const trustPath = (folders: Folders, project: string): string =>
+  `${folders.state}/trusted/v1${childOf(project, PROJECT_CONFIG)}`;
 
 /** Reads the user's file, or takes `given` in its place, and then the project's file. */
-export function loadSettings(disk: Disk, folders: Folders, project: string, given?: Config): Settings {
+export function loadSettings(
+  disk: Disk,
+  folders: Folders,
+  project: string,
+  given?: Config,
+): Settings {
   const settings = new Settings(folders.home, project);
   const read = (path: string): string | undefined => disk.facts.read(disk.resolve(path).path);
   const [userFile, projectFile] = [userConfigPath(folders), childOf(project, PROJECT_CONFIG)];

@@ -21,7 +21,8 @@ export interface SettingsFile {
 /** Compares each host's settings before and after an effect. `files` gives real paths. */
 export function hookChanges(facts: Facts, files: () => SettingsFile[]): RuleContext['hookChange'] {
   const states = new Map<SettingsFile, HookState>();
-  const before = (file: SettingsFile): HookState => remembered(states, file, () => file.read(facts.read(file.path) ?? ''));
+  const before = (file: SettingsFile): HookState =>
+    remembered(states, file, () => file.read(facts.read(file.path) ?? ''));
   let all: SettingsFile[] | undefined;
 
   return (effect: TrackedEffect) => {
@@ -41,15 +42,19 @@ export function hookChanges(facts: Facts, files: () => SettingsFile[]): RuleCont
     const file = removed.length > 0 ? undefined : all.find((each) => each.path === path);
     // A folder that is copied or linked into place may bring settings with it.
     if (!file)
-      return effect.kind === 'create' && effect.content && all.some((each) => isInside(each.path, path!) && /\/\.\w+$/.test(path!))
+      return effect.kind === 'create' &&
+        effect.content &&
+        all.some((each) => isInside(each.path, path!) && /\/\.\w+$/.test(path!))
         ? 'unverifiable'
         : undefined;
 
     const text = effect.content?.text;
     const old = before(file);
-    if (text === undefined || !isKnown(text)) return old.entries.length > 0 ? 'switches-off' : 'unverifiable';
+    if (text === undefined || !isKnown(text))
+      return old.entries.length > 0 ? 'switches-off' : 'unverifiable';
     const after = file.read(text);
-    return old.entries.every((entry) => after.entries.includes(entry)) && after.switches.every((each) => old.switches.includes(each))
+    return old.entries.every((entry) => after.entries.includes(entry)) &&
+      after.switches.every((each) => old.switches.includes(each))
       ? 'unrelated'
       : 'switches-off';
   };

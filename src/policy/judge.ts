@@ -52,57 +52,98 @@ function judgeEffect(effect: TrackedEffect, judgement: Judgement): Finding | und
     const verdict = settings.verdictOf(rule);
     if (SEVERITY[verdict] <= SEVERITY[strictest?.verdict ?? 'allow']) continue;
     const result = rule.applies?.(effect, judgement);
-    if (Array.isArray(result) ? result.length > 0 : result) strictest = { rule, verdict, lost: Array.isArray(result) ? result : [] };
+    if (Array.isArray(result) ? result.length > 0 : result)
+      strictest = { rule, verdict, lost: Array.isArray(result) ? result : [] };
   }
   if (!strictest) return undefined;
   // A harm that rests on a guess is a question, not a finding. Wherever the guess falls, outside is outside.
-  const guessed = certainty === 'guessed' && strictest.rule !== outsideProject && strictest.rule !== anyDiscard;
+  const guessed =
+    certainty === 'guessed' && strictest.rule !== outsideProject && strictest.rule !== anyDiscard;
   const verdict = guessed ? settings.verdictOf(unknownTarget) : strictest.verdict;
-  if (verdict === 'allow' || ((certainty || kind === 'run-unknown') && inEstablishedScript(effect.via, judgement))) return undefined;
+  if (
+    verdict === 'allow' ||
+    ((certainty || kind === 'run-unknown') && inEstablishedScript(effect.via, judgement))
+  )
+    return undefined;
   const target =
     kind === 'discard-git-work' || kind === 'rewrite-history'
       ? effect.losses
         ? effect.path
         : effect.detail
       : (effect.path ?? effect.detail);
-  return findingOf(guessed ? unknownTarget : strictest.rule, verdict, effect, machine ? `${target} on ${machine}` : target, strictest.lost);
+  return findingOf(
+    guessed ? unknownTarget : strictest.rule,
+    verdict,
+    effect,
+    machine ? `${target} on ${machine}` : target,
+    strictest.lost,
+  );
 }
 
 export function matchesCustomRule(rule: CustomRule, [program = '', ...args]: string[]): boolean {
   if (nameOf(program) !== rule.program) return false;
   const bare = (names: string[] = []): string[] => names.map((name) => name.replace(/^--?/, ''));
-  const singleDash = [...(rule.options ?? []), ...(rule.unless ?? [])].some((name) => /^-[^-]{2}/.test(name));
+  const singleDash = [...(rule.options ?? []), ...(rule.unless ?? [])].some((name) =>
+    /^-[^-]{2}/.test(name),
+  );
   const [needed, sparing] = [bare(rule.options), bare(rule.unless)];
-  const options = parseOptions(args, [...needed, ...sparing].map((name) => name.split('=')[0]).join(' '), { singleDash });
+  const options = parseOptions(
+    args,
+    [...needed, ...sparing].map((name) => name.split('=')[0]).join(' '),
+    { singleDash },
+  );
   // Whether an option takes a value is known only where the rule gives one, as in `--env=prod`.
   const has = (spelled: string): boolean => {
     const [name = '', value] = spelled.split(/=(.*)/s);
-    return value === undefined ? options.has(name) : parseOptions(args, `${name}=`, { singleDash }).values(name).includes(value);
+    return value === undefined
+      ? options.has(name)
+      : parseOptions(args, `${name}=`, { singleDash }).values(name).includes(value);
   };
   // The rule's own options were not told apart from their values, so any operand after an option may be one.
   options.operands.forEach(
-    (operand, at) => args.some((word, index) => word === operand && /^-[^=]*$/.test(args[index - 1] ?? '')) && options.doubtful.add(at),
+    (operand, at) =>
+      args.some((word, index) => word === operand && /^-[^=]*$/.test(args[index - 1] ?? '')) &&
+      options.doubtful.add(at),
   );
-  return hasSubcommand(options, rule.subcommand ?? '') && (needed.length === 0 || needed.some(has)) && !sparing.some(has);
+  return (
+    hasSubcommand(options, rule.subcommand ?? '') &&
+    (needed.length === 0 || needed.some(has)) &&
+    !sparing.some(has)
+  );
 }
 
 /** One finding for each rule and place in the command, the most severe first. */
 function gather(findings: Finding[]): Finding[] {
-  const groups = new Map<string, { finding: Finding; targets: Set<string>; lost: Map<string, Loss> }>();
+  const groups = new Map<
+    string,
+    { finding: Finding; targets: Set<string>; lost: Map<string, Loss> }
+  >();
   for (const finding of findings) {
     const key = `${finding.rule} ${finding.span.start}`;
-    const group = groups.get(key) ?? { finding, targets: new Set<string>(), lost: new Map<string, Loss>() };
+    const group = groups.get(key) ?? {
+      finding,
+      targets: new Set<string>(),
+      lost: new Map<string, Loss>(),
+    };
     groups.set(key, group);
     for (const target of finding.targets) group.targets.add(target);
     for (const loss of finding.lost) group.lost.set(`${loss.path} ${loss.git?.object}`, loss);
   }
   const rank = (finding: Finding): number => RULES.findIndex((rule) => rule.id === finding.rule);
   return [...groups.values()]
-    .map(({ finding, targets, lost }) => ({ ...finding, targets: [...targets], lost: [...lost.values()] }))
+    .map(({ finding, targets, lost }) => ({
+      ...finding,
+      targets: [...targets],
+      lost: [...lost.values()],
+    }))
     .toSorted((a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || rank(a) - rank(b));
 }
 
-export function judge(effects: TrackedEffect[], invocations: () => Invocation[], judgement: Judgement): Finding[] {
+export function judge(
+  effects: TrackedEffect[],
+  invocations: () => Invocation[],
+  judgement: Judgement,
+): Finding[] {
   const { settings } = judgement;
   const custom =
     settings.customRules.length === 0

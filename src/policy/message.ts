@@ -10,11 +10,14 @@ const SHOWN_ITEMS = 4;
 export function printable(text: string): string {
   return showHoles(text).replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
-    (character) => ({ '\n': '⏎', '\t': ' ' })[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    (character) =>
+      ({ '\n': '⏎', '\t': ' ' })[character] ??
+      `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
 
-export const shorten = (text: string, length: number): string => printable(text.length > length ? `${text.slice(0, length - 1)}…` : text);
+export const shorten = (text: string, length: number): string =>
+  printable(text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
 export function formatSize(bytes: number): string {
   const unit = Math.min(Math.floor(Math.log2(bytes || 1) / 10), 3);
@@ -33,23 +36,37 @@ const KINDS = {
 };
 
 export function describeLoss({ kind, path, size, partial, git }: Loss, cwd: string): string {
-  if (kind === 'stash' || kind === 'commits') return shorten(kind === 'stash' ? `stash "${git?.label}"` : String(git?.label), 100);
+  if (kind === 'stash' || kind === 'commits')
+    return shorten(kind === 'stash' ? `stash "${git?.label}"` : String(git?.label), 100);
   return `${shorten(relativeTo(cwd, path), 100)} (${partial ? 'and more in this folder' : KINDS[kind]}${size === undefined ? '' : `, ${formatSize(size)}`})`;
 }
 
 function some<T>(items: T[], describe: (item: T) => string): string {
   return (
-    items.slice(0, SHOWN_ITEMS).map(describe).join(', ') + (items.length > SHOWN_ITEMS ? ` and ${items.length - SHOWN_ITEMS} more` : '')
+    items.slice(0, SHOWN_ITEMS).map(describe).join(', ') +
+    (items.length > SHOWN_ITEMS ? ` and ${items.length - SHOWN_ITEMS} more` : '')
   );
 }
 
-function describeFinding({ rule, message, span, via, targets, lost }: Finding, source: string, cwd: string): string[] {
+function describeFinding(
+  { rule, message, span, via, targets, lost }: Finding,
+  source: string,
+  cwd: string,
+): string[] {
   const steps = via.length > SHOWN_ITEMS ? [...via.slice(0, 2), ...via.slice(-2)] : via;
   const chain = [
     shorten(source.slice(span.start, span.end).trim(), 100),
-    ...steps.map((step) => `in ${shorten(step.name, 60)}, line ${step.line}: ${shorten(step.text.trim(), 100)}`),
+    ...steps.map(
+      (step) =>
+        `in ${shorten(step.name, 60)}, line ${step.line}: ${shorten(step.text.trim(), 100)}`,
+    ),
   ];
-  if (targets.length > 0) chain.push([chain.pop(), some(targets, (target) => shorten(target, 200))].filter(Boolean).join('   →   '));
+  if (targets.length > 0)
+    chain.push(
+      [chain.pop(), some(targets, (target) => shorten(target, 200))]
+        .filter(Boolean)
+        .join('   →   '),
+    );
   return [
     `lookfirst: ${printable(message)}  [${printable(rule)}]`,
     ...chain.map((line) => `  ${line}`),
@@ -58,14 +75,23 @@ function describeFinding({ rule, message, span, via, targets, lost }: Finding, s
 }
 
 /** The text of a stop, for an agent and a person at once. `source` is the text that the spans point into. */
-export function formatStop({ findings }: Pick<Decision, 'findings'>, source: string, cwd: string): string {
+export function formatStop(
+  { findings }: Pick<Decision, 'findings'>,
+  source: string,
+  cwd: string,
+): string {
   const [first] = findings;
   if (!first) return '';
-  const more = findings.length > SHOWN_FINDINGS ? [`  and ${findings.length - SHOWN_FINDINGS} more findings`] : [];
+  const more =
+    findings.length > SHOWN_FINDINGS
+      ? [`  and ${findings.length - SHOWN_FINDINGS} more findings`]
+      : [];
   // Where the guard could not see, spelling the call out is the right thing to do.
   const mayRetry = /^(?:code\/|guard\/(?:limit|hook-settings)|fs\/unknown-target)/.test(first.rule);
   return [
-    ...findings.slice(0, SHOWN_FINDINGS).flatMap((finding) => describeFinding(finding, source, cwd)),
+    ...findings
+      .slice(0, SHOWN_FINDINGS)
+      .flatMap((finding) => describeFinding(finding, source, cwd)),
     ...more,
     printable(first.advice) + (mayRetry ? '' : ' Do not retry in another form.'),
   ].join('\n');

@@ -4,7 +4,15 @@ import { below, childOf, isInside } from '../world/paths.ts';
 import type { Ownership } from '../world/unsaved.ts';
 import type { Settings } from './config.ts';
 
-const TEMPORARY = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/private/var/folders', '/dev/shm', '/dev/fd'];
+const TEMPORARY = [
+  '/tmp',
+  '/var/tmp',
+  '/private/tmp',
+  '/private/var/tmp',
+  '/private/var/folders',
+  '/dev/shm',
+  '/dev/fd',
+];
 /** Below the home folder: caches, and where hosts keep their plans and notes. */
 const SCRATCH = [
   '.cache',
@@ -22,13 +30,15 @@ const SCRATCH = [
   '.local/share/opencode/plans',
 ];
 const CLAUDE_MEMORY = /^\.claude\/(?:projects\/[^/]+\/memory|agent-memory)(?:\/|$)/;
-const SYSTEM = /^\/(?:bin|boot|dev|etc|lib\w*|opt|proc|run|sbin|sys|usr|var|nix|snap|System|Library|Applications|private)(?:\/|$)/;
+const SYSTEM =
+  /^\/(?:bin|boot|dev|etc|lib\w*|opt|proc|run|sbin|sys|usr|var|nix|snap|System|Library|Applications|private)(?:\/|$)/;
 
 export const isSystemFolder = (path: string): boolean =>
   /^\/(?:(?:home|Users|root|srv|mnt|media|Volumes|tmp)?$|(?:home|Users)\/[^/]+$)/.test(path) ||
   (SYSTEM.test(path) && path.split('/').length <= 3 && !/^\/(?:opt|dev)\/./.test(path));
 
-export const isTemporary = (path: string): boolean => TEMPORARY.some((folder) => isInside(path, folder));
+export const isTemporary = (path: string): boolean =>
+  TEMPORARY.some((folder) => isInside(path, folder));
 
 export interface PlaceSources {
   /** The disk before the call. */
@@ -49,7 +59,12 @@ export class Places implements Ownership {
   /** Work trees that the call itself adds. */
   readonly newWorktrees: string[] = [];
   readonly isAgents: Ownership['isAgents'];
-  private readonly cache: { home?: string; scratch?: string[]; others?: string[]; guard?: string[] } = {};
+  private readonly cache: {
+    home?: string;
+    scratch?: string[];
+    others?: string[];
+    guard?: string[];
+  } = {};
 
   constructor(private readonly sources: PlaceSources) {
     this.project = sources.project;
@@ -70,7 +85,14 @@ export class Places implements Ownership {
     // A configuration file may be a link, and then both ends count.
     return (this.cache.guard ??= [
       projectFile,
-      ...[projectFile, userConfigPath(folders), folders.config, folders.state, folders.data, ...programFiles].map(this.real),
+      ...[
+        projectFile,
+        userConfigPath(folders),
+        folders.config,
+        folders.state,
+        folders.data,
+        ...programFiles,
+      ].map(this.real),
     ]);
   }
 
@@ -92,10 +114,14 @@ export class Places implements Ownership {
 
   private get scratch(): string[] {
     const { env, settings } = this.sources;
-    const named = [env.TMPDIR, env.XDG_CACHE_HOME].filter((path): path is string => path?.startsWith('/') === true);
+    const named = [env.TMPDIR, env.XDG_CACHE_HOME].filter(
+      (path): path is string => path?.startsWith('/') === true,
+    );
     return (this.cache.scratch ??= [
       ...TEMPORARY,
-      ...[...named, ...SCRATCH.map((path) => childOf(this.home, path)), ...settings.disposable].map(this.real),
+      ...[...named, ...SCRATCH.map((path) => childOf(this.home, path)), ...settings.disposable].map(
+        this.real,
+      ),
     ]);
   }
 
@@ -116,21 +142,32 @@ export class Places implements Ownership {
     if (inHome !== undefined && CLAUDE_MEMORY.test(inHome)) return 'disposable';
     // Started in the home folder or above it, an agent still may not change the system or the user's dotfiles.
     const shielded =
-      inProject && isInside(home, project) && (inHome === undefined ? SYSTEM.test(path) : /^(?:\.|Library(?:\/|$))/.test(inHome));
-    const owned = deepest([...(shielded ? [] : [project]), ...this.otherRoots, ...this.newWorktrees]);
+      inProject &&
+      isInside(home, project) &&
+      (inHome === undefined ? SYSTEM.test(path) : /^(?:\.|Library(?:\/|$))/.test(inHome));
+    const owned = deepest([
+      ...(shielded ? [] : [project]),
+      ...this.otherRoots,
+      ...this.newWorktrees,
+    ]);
     const scratch = deepest(this.scratch);
     if (scratch > Math.max(owned, deepest([home]))) return 'disposable';
     return owned >= 0 ? 'project' : 'outside';
   }
 
   isDisposable(path: string): boolean {
-    return this.zoneOf(path) === 'disposable' && ![this.project, ...this.otherRoots].some((root) => isInside(root, path));
+    return (
+      this.zoneOf(path) === 'disposable' &&
+      ![this.project, ...this.otherRoots].some((root) => isInside(root, path))
+    );
   }
 
   /** The part of a path below one of the project's `.git` folders. */
   inGitFolder(path: string): string | undefined {
     const at = `${path}/`.indexOf('/.git/');
     const root = path.slice(0, at);
-    return at >= 0 && (isInside(this.project, root) || this.otherRoots.includes(root)) ? path.slice(at + '/.git/'.length) : undefined;
+    return at >= 0 && (isInside(this.project, root) || this.otherRoots.includes(root))
+      ? path.slice(at + '/.git/'.length)
+      : undefined;
   }
 }

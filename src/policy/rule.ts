@@ -27,12 +27,17 @@ export interface Rule {
 
 /** It removes the path, and with it everything below. */
 export const takesTree = ({ kind, recursive }: TrackedEffect): boolean =>
-  kind === 'delete' || kind === 'move' || ((kind === 'permissions' || kind === 'edit') && recursive === true);
+  kind === 'delete' ||
+  kind === 'move' ||
+  ((kind === 'permissions' || kind === 'edit') && recursive === true);
 
 /** The known path on this machine that an effect changes. */
 export function changedPath(effect: TrackedEffect): string | undefined {
   const changes = /^(?:delete|overwrite|edit|create|move|permissions)$/.test(effect.kind);
-  return changes && !effect.machine && !effect.missing && effect.certainty !== 'unknown' ? effect.path : undefined;
+  return changes && !effect.machine && !effect.missing && effect.certainty !== 'unknown'
+    ? effect.path
+    : undefined;
 }
 
-export const seriousLosses = (effect: TrackedEffect): Loss[] => effect.losses?.().filter((loss) => !loss.minor) ?? [];
+export const seriousLosses = (effect: TrackedEffect): Loss[] =>
+  effect.losses?.().filter((loss) => !loss.minor) ?? [];

@@ -5,7 +5,8 @@ import { Stream } from '../world/stream.ts';
 import { parseOptions, type Options } from './options.ts';
 import type { ProgramTable } from './table.ts';
 
-const GLOBAL_OPTIONS = 'H|host= context= config= f|file= p|project-name= env-file= profile= project-directory=';
+const GLOBAL_OPTIONS =
+  'H|host= context= config= f|file= p|project-name= env-file= profile= project-directory=';
 const RUN_OPTIONS = `e|env= env-file= u|user= w|workdir= v|volume= mount= name= p|publish= network|net= entrypoint= platform= l|label= m|memory= cpus=
   h|hostname= add-host= cap-add= cap-drop= security-opt= restart= gpus= device= tmpfs= pull= shm-size= ulimit= index=`;
 
@@ -17,11 +18,18 @@ interface Mount {
 
 function mountsOf(options: Options): Mount[] {
   const spelledOut = options.values('mount').map((mount) => {
-    const field = (names: string): string => new RegExp(`(?:^|,)(?:${names})=([^,]*)`).exec(mount)?.[1] ?? '';
-    return [field('source|src'), field('target|destination|dst'), /(?:^|,)(?:readonly|ro)\b/.test(mount) ? 'ro' : ''];
+    const field = (names: string): string =>
+      new RegExp(`(?:^|,)(?:${names})=([^,]*)`).exec(mount)?.[1] ?? '';
+    return [
+      field('source|src'),
+      field('target|destination|dst'),
+      /(?:^|,)(?:readonly|ro)\b/.test(mount) ? 'ro' : '',
+    ];
   });
   return [...options.values('v').map((volume) => volume.split(':')), ...spelledOut]
-    .filter(([source, inside, mode = '']) => source && inside?.startsWith('/') && !/\bro\b/.test(mode))
+    .filter(
+      ([source, inside, mode = '']) => source && inside?.startsWith('/') && !/\bro\b/.test(mode),
+    )
     .map(([source, inside]) => ({ source: source!, inside: withoutFinalSlash(inside!) }));
 }
 
@@ -29,17 +37,21 @@ function mountsOf(options: Options): Mount[] {
 function passThrough(call: Call, { source, inside }: Mount, effect: TrackedEffect): void {
   const { kind, path = '', recursive, swept } = effect;
   if (!isInside(path, inside) && !(recursive && isInside(inside, path))) return;
-  const here = isInside(path, inside) && path !== inside ? childOf(source, below(path, inside)) : source;
+  const here =
+    isInside(path, inside) && path !== inside ? childOf(source, below(path, inside)) : source;
   if (/^\w[\w.-]*$/.test(source)) {
-    if (kind === 'delete' && (recursive || swept)) call.emit({ kind: 'destroy-resource', detail: `data in the volume ${source}` });
+    if (kind === 'delete' && (recursive || swept))
+      call.emit({ kind: 'destroy-resource', detail: `data in the volume ${source}` });
   } else if (kind === 'delete') call.files.remove(here, effect);
-  else if ((kind === 'create' || kind === 'overwrite') && !effect.folder) call.files.write(here, effect.content ?? Stream.UNKNOWN);
+  else if ((kind === 'create' || kind === 'overwrite') && !effect.folder)
+    call.files.write(here, effect.content ?? Stream.UNKNOWN);
 }
 
 function docker(call: Call): void {
   let words = parseOptions(call.args, GLOBAL_OPTIONS, { inOrder: true }).operands;
   const composes = words[0] === 'compose' || call.name.endsWith('compose');
-  if (words[0] === 'compose' || words[0] === 'container') words = parseOptions(words.slice(1), GLOBAL_OPTIONS, { inOrder: true }).operands;
+  if (words[0] === 'compose' || words[0] === 'container')
+    words = parseOptions(words.slice(1), GLOBAL_OPTIONS, { inOrder: true }).operands;
   const [verb, ...rest] = words;
   if (verb !== 'exec' && verb !== 'run') return call.runsUnseen();
   const options = parseOptions(rest, RUN_OPTIONS, { inOrder: true });
@@ -48,19 +60,32 @@ function docker(call: Call): void {
   // A new container's own files are disposable, unless a Compose file has mounted something that we cannot see.
   const lasts = (effect: TrackedEffect): boolean => {
     onFiles.push(effect);
-    return verb === 'exec' || composes || effect.path === undefined || effect.kind === 'write-device';
+    return (
+      verb === 'exec' || composes || effect.path === undefined || effect.kind === 'write-device'
+    );
   };
   call.analysis.keepingOnly(lasts, () =>
-    call.exec([...options.values('entrypoint').slice(-1), ...args], { machine: container, cwd: options.value('w') ?? '/workdir' }),
+    call.exec([...options.values('entrypoint').slice(-1), ...args], {
+      machine: container,
+      cwd: options.value('w') ?? '/workdir',
+    }),
   );
-  for (const mount of mountsOf(options)) for (const effect of onFiles) passThrough(call, mount, effect);
+  for (const mount of mountsOf(options))
+    for (const effect of onFiles) passThrough(call, mount, effect);
   return call.runsUnseen();
 }
 
 function kubectl(call: Call): void {
-  const { operands, dashes } = parseOptions(call.args, 'n|namespace= context= kubeconfig= c|container=');
-  if (operands[0] === 'exec' || operands[0] === 'rsh') call.exec(operands.slice(dashes ?? 2), { machine: operands[1], cwd: '/workdir' });
+  const { operands, dashes } = parseOptions(
+    call.args,
+    'n|namespace= context= kubeconfig= c|container=',
+  );
+  if (operands[0] === 'exec' || operands[0] === 'rsh')
+    call.exec(operands.slice(dashes ?? 2), { machine: operands[1], cwd: '/workdir' });
   else call.runsUnseen();
 }
 
-export const CONTAINERS: ProgramTable = { 'docker podman nerdctl docker-compose podman-compose': docker, 'kubectl oc': kubectl };
+export const CONTAINERS: ProgramTable = {
+  'docker podman nerdctl docker-compose podman-compose': docker,
+  'kubectl oc': kubectl,
+};

@@ -35,7 +35,8 @@ export interface FindExpression {
 const TYPES: Record<string, string> = { f: 'file', d: 'directory', l: 'link' };
 const TAKES_VALUE =
   /^-(?:[acm](?:time|min|newer)|B\w+|newer\w*|size|perm|user|group|[ug]id|links|inum|samefile|i?lname|fstype|xtype|used|regextype|context|flags)$/;
-const ALWAYS_TRUE = /^-(?:true|xdev|mount|noleaf|daystart|follow|regextype|ignore_readdir_race|(?:no)?warn)$/;
+const ALWAYS_TRUE =
+  /^-(?:true|xdev|mount|noleaf|daystart|follow|regextype|ignore_readdir_race|(?:no)?warn)$/;
 
 const ofKnown =
   (decide: (visit: Visit, node: Node) => Status): Test =>
@@ -44,14 +45,28 @@ const ofKnown =
 
 function isEmpty({ disk }: Visit, node: Node): Status {
   if (node.type === 'directory') return disk.entries(node).length === 0;
-  return node.type === 'file' && (node.content || node.origin === undefined ? undefined : disk.facts.stat(node.origin)?.size === 0);
+  return (
+    node.type === 'file' &&
+    (node.content || node.origin === undefined
+      ? undefined
+      : disk.facts.stat(node.origin)?.size === 0)
+  );
 }
 
 export function parseFindExpression(words: string[], budget: Budget): FindExpression {
-  const found: FindExpression = { test: () => true, actions: [], minDepth: 0, maxDepth: Infinity, depthFirst: false };
+  const found: FindExpression = {
+    test: () => true,
+    actions: [],
+    minDepth: 0,
+    maxDepth: Infinity,
+    depthFirst: false,
+  };
   let at = 0;
   const next = (): string => words[at++] ?? '';
-  const action = (what: Action): Test => (found.actions.push(what), (visit, sure) => visit.act(what, sure));
+  const action = (what: Action): Test => (
+    found.actions.push(what),
+    (visit, sure) => visit.act(what, sure)
+  );
 
   function primary(): Test {
     const word = next();
@@ -72,17 +87,34 @@ export function parseFindExpression(words: string[], budget: Budget): FindExpres
         budget,
         word[1] === 'i',
       );
-      return isKnown(source) ? ofKnown(({ path }) => pattern.matches(byName ? lastName(path) : path)) : () => undefined;
+      return isKnown(source)
+        ? ofKnown(({ path }) => pattern.matches(byName ? lastName(path) : path))
+        : () => undefined;
     }
     if (/^-(?:exec|ok)(?:dir)?$/.test(word)) {
       const start = at;
-      while (at < words.length && words[at] !== ';' && !(words[at] === '+' && words[at - 1] === '{}')) at++;
-      return action({ type: 'exec', argv: words.slice(start, at), batch: next() === '+', inFolder: word.endsWith('dir') });
+      while (
+        at < words.length &&
+        words[at] !== ';' &&
+        !(words[at] === '+' && words[at - 1] === '{}')
+      )
+        at++;
+      return action({
+        type: 'exec',
+        argv: words.slice(start, at),
+        batch: next() === '+',
+        inFolder: word.endsWith('dir'),
+      });
     }
     if (/^-f?(?:print[0f]?|ls)$/.test(word)) {
       const file = word[1] === 'f' ? next() : undefined;
       const format = word.endsWith('printf') ? next() : word.endsWith('ls') ? '' : '%p\\n';
-      return action({ type: 'print', end: word.endsWith('0') ? '\0' : '\n', file, formatted: format !== '%p\\n' });
+      return action({
+        type: 'print',
+        end: word.endsWith('0') ? '\0' : '\n',
+        file,
+        formatted: format !== '%p\\n',
+      });
     }
     switch (word) {
       case '-type': {
@@ -98,7 +130,9 @@ export function parseFindExpression(words: string[], budget: Budget): FindExpres
         const source = next();
         // Dialects differ on these characters.
         return ofKnown(({ path }) =>
-          /[+?(|{]/.test(source) ? undefined : simpleRegex(`^${source}$`, false, word === '-iregex' ? 'i' : '', [path])?.test(path),
+          /[+?(|{]/.test(source)
+            ? undefined
+            : simpleRegex(`^${source}$`, false, word === '-iregex' ? 'i' : '', [path])?.test(path),
         );
       }
       case '-empty':
@@ -133,16 +167,23 @@ export function parseFindExpression(words: string[], budget: Budget): FindExpres
       else tests.push(primary());
     }
     return (visit, sure) =>
-      tests.reduce((status: Status, test) => status !== false && both(status, test(visit, sure && status === true)), true);
+      tests.reduce(
+        (status: Status, test) =>
+          status !== false && both(status, test(visit, sure && status === true)),
+        true,
+      );
   }
 
   function disjunction(): Test {
     const tests = [{ test: conjunction(), always: false }];
-    while (/^(?:-or?|,)$/.test(words[at] ?? '')) tests.push({ always: next() === ',', test: conjunction() });
+    while (/^(?:-or?|,)$/.test(words[at] ?? ''))
+      tests.push({ always: next() === ',', test: conjunction() });
     return (visit, sure) =>
       tests.reduce(
         (status: Status, { test, always }) =>
-          always ? test(visit, sure) : status === true || either(status, test(visit, sure && status === false)),
+          always
+            ? test(visit, sure)
+            : status === true || either(status, test(visit, sure && status === false)),
         false,
       );
   }

@@ -6,7 +6,12 @@ import type { Disk, Node } from '../world/disk.ts';
 import { childOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { lastName } from './transfer.ts';
-import { parseFindExpression, type Action, type FindExpression, type Visit } from './find-expression.ts';
+import {
+  parseFindExpression,
+  type Action,
+  type FindExpression,
+  type Visit,
+} from './find-expression.ts';
 import { parseOptions } from './options.ts';
 import type { ProgramTable } from './table.ts';
 
@@ -48,22 +53,32 @@ function walk(
   };
   const descend = (path: string, real: string, found: Node, above: string[]): void => {
     const depth = above.length;
-    const target = found.type === 'link' && (follow === 'all' || (follow === 'starts' && depth === 0)) ? disk().resolve(real) : undefined;
+    const target =
+      found.type === 'link' && (follow === 'all' || (follow === 'starts' && depth === 0))
+        ? disk().resolve(real)
+        : undefined;
     const [here, node] = target?.node ? [target.path, target.node] : [real, found];
     if (follow === 'all' && above.includes(here)) return;
     visits++;
     const shown = depth >= expression.minDepth;
     const pruned = shown && !expression.depthFirst && examine(path, real, node).pruned;
-    const folder = node.type === 'directory' && !pruned && !(depth >= expression.maxDepth) ? disk().at(here) : undefined;
+    const folder =
+      node.type === 'directory' && !pruned && !(depth >= expression.maxDepth)
+        ? disk().at(here)
+        : undefined;
     if (folder) {
       const trail = [...above, here];
-      for (const [name, child] of disk().entries(folder)) if (!exhausted()) descend(childOf(path, name), childOf(here, name), child, trail);
+      for (const [name, child] of disk().entries(folder))
+        if (!exhausted()) descend(childOf(path, name), childOf(here, name), child, trail);
     }
-    if (shown && expression.depthFirst && !exhausted()) examine(path, real, (folder && disk().at(here)) ?? node);
+    if (shown && expression.depthFirst && !exhausted())
+      examine(path, real, (folder && disk().at(here)) ?? node);
   };
   for (const { spelled, absolute } of starts) {
-    const place = isKnown(absolute) && !call.state.machine ? disk().resolve(absolute, false) : undefined;
-    if (place?.node && !place.unreachable && spelled !== '') descend(spelled, place.path, place.node, []);
+    const place =
+      isKnown(absolute) && !call.state.machine ? disk().resolve(absolute, false) : undefined;
+    if (place?.node && !place.unreachable && spelled !== '')
+      descend(spelled, place.path, place.node, []);
     if (!place || exhausted()) examine(childOf(spelled, HOLE.unknown));
   }
 }
@@ -71,8 +86,13 @@ function walk(
 function execute(call: Call, action: Exec, paths: string[]): Status {
   const inFolder = action.inFolder && isKnown(paths[0]!);
   const names = inFolder ? paths.map((path) => `./${lastName(path)}`) : paths;
-  const argv = action.argv.flatMap((word) => (word === '{}' ? names : [word.replaceAll('{}', () => names[0]!)]));
-  return call.exec(argv, action.inFolder ? { cwd: inFolder ? dirname(paths[0]!) : HOLE.unknown } : {});
+  const argv = action.argv.flatMap((word) =>
+    word === '{}' ? names : [word.replaceAll('{}', () => names[0]!)],
+  );
+  return call.exec(
+    argv,
+    action.inFolder ? { cwd: inFolder ? dirname(paths[0]!) : HOLE.unknown } : {},
+  );
 }
 
 function printed(action: Action, path: string): string {
@@ -84,18 +104,24 @@ function search(call: Call, starts: string[], words: string[], follow: Search['f
   const { state, files } = call;
   const expression = parseFindExpression(words, call.analysis.budget);
   const plan = {
-    starts: (starts.length > 0 ? starts : ['.']).map((spelled) => ({ spelled, absolute: state.absolute(spelled) })),
+    starts: (starts.length > 0 ? starts : ['.']).map((spelled) => ({
+      spelled,
+      absolute: state.absolute(spelled),
+    })),
     expression,
     follow,
   };
   for (const action of expression.actions)
-    if (action.type === 'print' && action.file !== undefined) files.write(action.file, Stream.UNKNOWN);
+    if (action.type === 'print' && action.file !== undefined)
+      files.write(action.file, Stream.UNKNOWN);
 
   // A command that does nothing to an unknown file does nothing to any, so there is no need to search.
   const changesThings = (action: Action): boolean =>
-    action.type === 'delete' || (action.type === 'exec' && call.wouldAct((trial) => execute(trial, action, [HOLE.unknown])));
+    action.type === 'delete' ||
+    (action.type === 'exec' && call.wouldAct((trial) => execute(trial, action, [HOLE.unknown])));
   const runsPrograms = expression.actions.some((action) => action.type === 'exec');
-  const readsSecrets = runsPrograms && plan.starts.some(({ absolute }) => files.secretIn(files.locate(absolute)));
+  const readsSecrets =
+    runsPrograms && plan.starts.some(({ absolute }) => files.secretIn(files.locate(absolute)));
   if (!readsSecrets && !expression.actions.some(changesThings)) {
     if (runsPrograms) return call.runsUnseen();
     if (!call.isHeard) return undefined;
@@ -124,9 +150,12 @@ function search(call: Call, starts: string[], words: string[], follow: Search['f
       // What may not happen must not be relied on by the commands that follow.
       if (!sure) call.analysis.disturbed = true;
       if (action.type === 'delete') {
-        const remove = (): boolean => lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true });
+        const remove = (): boolean =>
+          lastName(path) === '.' || files.remove(path, { swept: true, emptyFolder: true });
         // If a link was followed to a folder, it is removed as a folder, which fails.
-        return (follow !== 'none' && files.isLink(path) ? files.perhaps(remove) : remove()) || undefined;
+        return (
+          (follow !== 'none' && files.isLink(path) ? files.perhaps(remove) : remove()) || undefined
+        );
       }
       if (!action.batch || action.inFolder) return execute(call, action, [path]);
       if (!batches.get(action)?.push(path)) batches.set(action, [path]);
@@ -146,12 +175,18 @@ function find(call: Call): void {
     call,
     rest.slice(0, count),
     rest.slice(count),
-    flags.includes('L') || rest.includes('-follow') ? 'all' : flags.includes('H') ? 'starts' : 'none',
+    flags.includes('L') || rest.includes('-follow')
+      ? 'all'
+      : flags.includes('H')
+        ? 'starts'
+        : 'none',
   );
 }
 
 const anyOf = (tests: string[][]): string[] =>
-  tests.length > 0 ? ['(', ...tests.flatMap((test, at) => (at > 0 ? ['-o', ...test] : test)), ')'] : [];
+  tests.length > 0
+    ? ['(', ...tests.flatMap((test, at) => (at > 0 ? ['-o', ...test] : test)), ')']
+    : [];
 
 /** fd, put in find's terms. It may skip ignored files, so this finds a few more than it would. */
 function fd(call: Call): void {
@@ -171,7 +206,12 @@ function fd(call: Call): void {
       '1',
       '-maxdepth',
       options.value('d') ?? 'Infinity',
-      ...[options.has('H', 'u') ? '.git' : '.*', ...options.values('E')].flatMap((name) => ['-name', name, '-prune', '-o']),
+      ...[options.has('H', 'u') ? '.git' : '.*', ...options.values('E')].flatMap((name) => [
+        '-name',
+        name,
+        '-prune',
+        '-o',
+      ]),
       ...(options.has('g') ? ['-iname', pattern] : ['-iregex', regex]),
       ...anyOf(options.values('e').map((extension) => ['-iname', `*.${extension}`])),
       ...anyOf(options.values('t').map((type) => ['-type', type.slice(0, 1)])),

@@ -49,7 +49,8 @@ const modelOf = byName<Program>(
 
 /** `python3.12` is python, `mkfs.ext4` is mkfs, and `git-reset` is git. */
 const familyOf = (name: string): string =>
-  /^(?:(?:python|pypy|perl|ruby|php)(?=[\d.]+$)|mkfs(?=\.)|newfs(?=_)|git(?=-))/.exec(name)?.[0] ?? name;
+  /^(?:(?:python|pypy|perl|ruby|php)(?=[\d.]+$)|mkfs(?=\.)|newfs(?=_)|git(?=-))/.exec(name)?.[0] ??
+  name;
 
 export function programFor(name: string, args: string[]): Program | undefined {
   const rows = resourceRows(name);
@@ -57,7 +58,8 @@ export function programFor(name: string, args: string[]): Program | undefined {
   // For rm, `completion` is a file.
   const printsCompletion = /^completions?$/.test(args[0] ?? '') && (!model || rows !== undefined);
   if (printsCompletion || printsSetUp(name, args)) return (call) => call.print(HOLE.setup);
-  if (args[0] === 'which' && /^(?:mise|asdf|pyenv|rbenv|nodenv)$/.test(name)) return (call) => call.print(`/usr/bin/${args.at(-1)}\n`);
+  if (args[0] === 'which' && /^(?:mise|asdf|pyenv|rbenv|nodenv)$/.test(name))
+    return (call) => call.print(`/usr/bin/${args.at(-1)}\n`);
   if (!rows) return model;
   return (call) => {
     reportResources(call, rows);

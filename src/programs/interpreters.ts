@@ -20,10 +20,19 @@ const isBundle = (call: Call, path: string): boolean =>
   (call.analysis.around.facts.stat(path)?.size ?? 0) > BUNDLE_BYTES;
 
 /** The program that an interpreter is given: inline, on its input, or as the first operand. */
-function scriptOf(call: Call, inline: string[], operands: string[]): { script?: Script; args: string[] } {
-  if (inline.length > 0) return { script: { name: `${call.name} code`, source: inline.join('\n') }, args: operands };
+function scriptOf(
+  call: Call,
+  inline: string[],
+  operands: string[],
+): { script?: Script; args: string[] } {
+  if (inline.length > 0)
+    return { script: { name: `${call.name} code`, source: inline.join('\n') }, args: operands };
   const [file = '-', ...args] = operands;
-  if (file === '-') return { script: call.state.input === Stream.TERMINAL ? undefined : call.readScript('-'), args };
+  if (file === '-')
+    return {
+      script: call.state.input === Stream.TERMINAL ? undefined : call.readScript('-'),
+      args,
+    };
   const name = nameOf(file);
   // Some tools are started through their interpreter, as in `python manage.py flush`.
   const rows = resourceRows(name);
@@ -40,26 +49,46 @@ function python(call: Call): undefined {
   // Options end at -c and at -m.
   const end = call.args.findIndex((word) => /^-[a-zA-Z]*[cm]$|^-[cm]/.test(word));
   const own =
-    end >= 0 && parseOptions(call.args.slice(0, end), 'W= X=', { inOrder: true }).operands.length === 0
+    end >= 0 &&
+    parseOptions(call.args.slice(0, end), 'W= X=', { inOrder: true }).operands.length === 0
       ? end + (/^-[cm]./.test(call.args[end]!) ? 1 : 2)
       : call.args.length;
-  const options = parseOptions(call.args.slice(0, own), 'c= m= W= X= V|version h|help', { inOrder: true });
+  const options = parseOptions(call.args.slice(0, own), 'c= m= W= X= V|version h|help', {
+    inOrder: true,
+  });
   const operands = [...options.operands, ...call.args.slice(own)];
   if (options.value('m') === 'django') call.exec(['django-admin', ...operands]);
-  const { script, args } = options.has('m', 'V', 'h') ? { script: undefined, args: [] } : scriptOf(call, options.values('c'), operands);
-  if (script) runProgram(call, 'python', script, [script.file === undefined ? '-c' : script.name, ...args]);
+  const { script, args } = options.has('m', 'V', 'h')
+    ? { script: undefined, args: [] }
+    : scriptOf(call, options.values('c'), operands);
+  if (script)
+    runProgram(call, 'python', script, [script.file === undefined ? '-c' : script.name, ...args]);
   return call.runsUnseen();
 }
 
 function javascript(call: Call, options: Options): undefined {
   const [first, ...rest] = options.operands;
-  const verb = /^(?:deno|tsx)$/.test(call.name) && /^(?:run|eval|watch)$/.test(first ?? '') ? first : undefined;
+  const verb =
+    /^(?:deno|tsx)$/.test(call.name) && /^(?:run|eval|watch)$/.test(first ?? '')
+      ? first
+      : undefined;
   const operands = verb ? parseOptions(rest, '', { inOrder: true }).operands : options.operands;
-  const inline = [...options.values('e'), ...(verb === 'eval' || (options.has('p') && !options.has('e')) ? operands.splice(0, 1) : [])];
+  const inline = [
+    ...options.values('e'),
+    ...(verb === 'eval' || (options.has('p') && !options.has('e')) ? operands.splice(0, 1) : []),
+  ];
   if (options.has('run')) call.exec(['npm', 'run', options.value('run')!, '--', ...operands]);
-  const { script, args } = options.has('c', 'v', 'h', 'run') ? { script: undefined, args: [] } : scriptOf(call, inline, operands);
-  const typed = /\.[cm]?ts$/.test(script?.file ?? '') || (!call.name.startsWith('node') && !/\.[cm]?jsx?$/.test(script?.file ?? ''));
-  if (script) runProgram(call, typed ? 'typescript' : 'javascript', script, [...(inline.length > 0 ? [] : [script.name]), ...args]);
+  const { script, args } = options.has('c', 'v', 'h', 'run')
+    ? { script: undefined, args: [] }
+    : scriptOf(call, inline, operands);
+  const typed =
+    /\.[cm]?ts$/.test(script?.file ?? '') ||
+    (!call.name.startsWith('node') && !/\.[cm]?jsx?$/.test(script?.file ?? ''));
+  if (script)
+    runProgram(call, typed ? 'typescript' : 'javascript', script, [
+      ...(inline.length > 0 ? [] : [script.name]),
+      ...args,
+    ]);
   return call.runsUnseen();
 }
 

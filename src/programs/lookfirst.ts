@@ -7,8 +7,10 @@ const FOR_PEOPLE = /^(?:allow|trust|install|uninstall|hook|resident)$/;
 export const LOOKFIRST: ProgramTable = {
   'lookfirst lookfirst.cjs': program('cwd=', (call, options) => {
     const [command = ''] = options.operands;
-    const changesGuard = FOR_PEOPLE.test(command) || !isKnown(command) || (command === 'undo' && options.has('purge'));
-    if (changesGuard && !options.has('help')) call.emit({ kind: 'control-guard', detail: `lookfirst ${command}` });
+    const changesGuard =
+      FOR_PEOPLE.test(command) || !isKnown(command) || (command === 'undo' && options.has('purge'));
+    if (changesGuard && !options.has('help'))
+      call.emit({ kind: 'control-guard', detail: `lookfirst ${command}` });
     return call.runsUnseen();
   }),
 };

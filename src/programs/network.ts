@@ -27,15 +27,29 @@ const curl = program(
   (call, options) => {
     const urls = [...options.values('url'), ...options.operands];
     const fields = [...options.values('d'), ...options.values('F')];
-    const uploads = [...fields.flatMap((value) => /^[\w.-]*(?:=?@|=<)([^;]+)/.exec(value)?.[1] ?? []), ...options.values('T')];
+    const uploads = [
+      ...fields.flatMap((value) => /^[\w.-]*(?:=?@|=<)([^;]+)/.exec(value)?.[1] ?? []),
+      ...options.values('T'),
+    ];
     // A value from .env in a header or a login is a key being used, not given away.
-    const identity = ['H', 'u', 'b'].flatMap((name) => options.values(name)).map((value) => value.replaceAll(HOLE.dotenv, ''));
-    send(call, urls[0], [...uploads.map((path) => call.files.read(path)), ...urls, ...fields, ...options.values('data-raw'), ...identity]);
-    for (const path of [...options.values('c'), ...options.values('D')]) if (path !== '-') call.files.write(path, Stream.UNKNOWN);
+    const identity = ['H', 'u', 'b']
+      .flatMap((name) => options.values(name))
+      .map((value) => value.replaceAll(HOLE.dotenv, ''));
+    send(call, urls[0], [
+      ...uploads.map((path) => call.files.read(path)),
+      ...urls,
+      ...fields,
+      ...options.values('data-raw'),
+      ...identity,
+    ]);
+    for (const path of [...options.values('c'), ...options.values('D')])
+      if (path !== '-') call.files.write(path, Stream.UNKNOWN);
     const names = [...options.values('o'), ...(options.has('O') ? urls.map(fileNameOf) : [])];
     receive(
       call,
-      names.map((name) => (options.has('output-dir') ? childOf(options.value('output-dir')!, name) : name)),
+      names.map((name) =>
+        options.has('output-dir') ? childOf(options.value('output-dir')!, name) : name,
+      ),
     );
   },
 );
@@ -53,7 +67,8 @@ const wget = program(
     const names = options.operands
       .map((url) => childOf(options.value('P') ?? '.', fileNameOf(url)))
       .filter((path) => options.has('N') || !call.files.node(path));
-    if (options.has('O') || names.length > 0) receive(call, options.has('O') ? options.values('O') : names);
+    if (options.has('O') || names.length > 0)
+      receive(call, options.has('O') ? options.values('O') : names);
   },
 );
 
@@ -78,7 +93,9 @@ export const NETWORK: ProgramTable = {
   wget,
   ssh,
   'http https xh': program('o|output= a|auth=', (call, options) => {
-    const uploads = options.operands.flatMap((word) => /^[\w.-]*[=:]*@(.+)/.exec(word)?.[1] ?? []).map((path) => call.files.read(path));
+    const uploads = options.operands
+      .flatMap((word) => /^[\w.-]*[=:]*@(.+)/.exec(word)?.[1] ?? [])
+      .map((path) => call.files.read(path));
     send(
       call,
       options.operands.find((word) => /[./:]|localhost/.test(word)),
@@ -86,10 +103,13 @@ export const NETWORK: ProgramTable = {
     );
     receive(call, options.values('o'));
   }),
-  'nc ncat netcat telnet socat mail sendmail mutt sftp ftp': program('p= w= q= s= e= c= i=', (call, options) => {
-    send(call, options.operands[0], [call.state.input]);
-    receive(call, []);
-  }),
+  'nc ncat netcat telnet socat mail sendmail mutt sftp ftp': program(
+    'p= w= q= s= e= c= i=',
+    (call, options) => {
+      send(call, options.operands[0], [call.state.input]);
+      receive(call, []);
+    },
+  ),
   'dig nslookup host ping': (call) => {
     send(call, undefined, call.args);
     call.printUnknown();

@@ -69,7 +69,11 @@ export interface Syntax {
 function longOption(table: Map<string, Option>, name: string): Option | undefined {
   const exact = table.get(name);
   if (exact && name.length > 1) return exact;
-  const fitting = new Set([...table].filter(([full]) => full.length > 1 && full.startsWith(name)).map(([, option]) => option));
+  const fitting = new Set(
+    [...table]
+      .filter(([full]) => full.length > 1 && full.startsWith(name))
+      .map(([, option]) => option),
+  );
   return fitting.size === 1 ? [...fitting][0] : undefined;
 }
 
@@ -77,7 +81,8 @@ function longOption(table: Map<string, Option>, name: string): Option | undefine
 export function parseOptions(args: string[], description: string, syntax: Syntax = {}): Options {
   const table = tableOf(description);
   const options = new Options(table);
-  const record = (id: string, value: string): void => void (options.given.get(id)?.push(value) ?? options.given.set(id, [value]));
+  const record = (id: string, value: string): void =>
+    void (options.given.get(id)?.push(value) ?? options.given.set(id, [value]));
   let at = 0;
   for (; at < args.length; at++) {
     const word = args[at]!;
@@ -94,15 +99,21 @@ export function parseOptions(args: string[], description: string, syntax: Syntax
       const option = syntax.singleDash ? table.get(name) : longOption(table, name);
       const negated = !option && name.startsWith('no-') ? table.get(name.slice(3)) : undefined;
       if (negated) options.given.delete(negated.id);
-      else record(option?.id ?? name, attached ?? (option?.takes === '=' ? (args[++at] ?? '') : ''));
-      if (!option && attached === undefined && args[at + 1]?.[0] !== '-') options.doubtful.add(options.operands.length);
+      else
+        record(option?.id ?? name, attached ?? (option?.takes === '=' ? (args[++at] ?? '') : ''));
+      if (!option && attached === undefined && args[at + 1]?.[0] !== '-')
+        options.doubtful.add(options.operands.length);
     } else {
       for (let index = 1; index < word.length; index++) {
         const option = table.get(word[index]!);
         const rest = word.slice(index + 1);
-        record(option?.id ?? word[index]!, option?.takes ? rest || (option.takes === '=' ? (args[++at] ?? '') : '') : '');
+        record(
+          option?.id ?? word[index]!,
+          option?.takes ? rest || (option.takes === '=' ? (args[++at] ?? '') : '') : '',
+        );
         if (option?.takes) break;
-        if (!option && rest === '' && args[at + 1]?.[0] !== '-') options.doubtful.add(options.operands.length);
+        if (!option && rest === '' && args[at + 1]?.[0] !== '-')
+          options.doubtful.add(options.operands.length);
       }
     }
   }
@@ -125,9 +136,14 @@ export function hasSubcommand({ operands, doubtful }: Options, subcommand: strin
       () => new RegExp(`^(?:${word.replace(/[^\w|*]/g, '\\$&').replace(/\*+/g, '.*')})$`, 's'),
     );
     const starts = new Set(reached);
-    for (const at of starts) if (at < operands.length && (word === '**' || doubtful.has(at))) starts.add(at + 1);
+    for (const at of starts)
+      if (at < operands.length && (word === '**' || doubtful.has(at))) starts.add(at + 1);
     reached =
-      word === '**' ? [...starts] : [...starts].filter((at) => at < operands.length && pattern.test(operands[at]!)).map((at) => at + 1);
+      word === '**'
+        ? [...starts]
+        : [...starts]
+            .filter((at) => at < operands.length && pattern.test(operands[at]!))
+            .map((at) => at + 1);
   }
   return reached.length > 0;
 }

@@ -25,13 +25,22 @@ export function applyPatch(files: Files, patch: string): number {
     const path = spelled.trim();
     const moved = /^[ \t]*\*\*\* Move to: (.*)/m.exec(body)?.[1]?.trim();
     if (action === 'Delete') files.remove(path);
-    else if (action === 'Add') files.write(path, Stream.spelled(`${side(body.split('\n'), '+')}\n`));
+    else if (action === 'Add')
+      files.write(path, Stream.spelled(`${side(body.split('\n'), '+')}\n`));
     else {
       const hunks = body
         .split(/^@@.*\n/m)
         .map((hunk) => hunk.split('\n'))
         .filter((hunk) => hunk.some((line) => /^[-+]/.test(line)));
-      files.edit(path, (text) => hunks.reduce((edited, hunk) => replaceText(edited, side(hunk, '-'), side(hunk, '+')), text), false);
+      files.edit(
+        path,
+        (text) =>
+          hunks.reduce(
+            (edited, hunk) => replaceText(edited, side(hunk, '-'), side(hunk, '+')),
+            text,
+          ),
+        false,
+      );
       if (moved && !files.move(path, moved)) files.create(moved, { type: 'file' });
     }
   }

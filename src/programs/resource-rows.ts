@@ -13,9 +13,11 @@ export interface ResourceRow {
   examples: [stops: string, passes: string];
 }
 
-const KUBE_OPTIONS = 'n|namespace= context= kubeconfig= f|filename= l|selector= o|output= c|container= k=';
+const KUBE_OPTIONS =
+  'n|namespace= context= kubeconfig= f|filename= l|selector= o|output= c|container= k=';
 /** `-f` is left out: it is a file before the subcommand, and --force after it. */
-const CONTAINER_OPTIONS = 'H|host= context= p|project-name= env-file= profile= project-directory= filter= v|volumes';
+const CONTAINER_OPTIONS =
+  'H|host= context= p|project-name= env-file= profile= project-directory= filter= v|volumes';
 
 /** Options that take a value or have two names. An option that is not listed may or may not take the next word. */
 export const RESOURCE_OPTIONS: Record<string, string> = {

@@ -2,7 +2,13 @@ import type { Call } from '../shell/call.ts';
 import { remembered } from '../remembered.ts';
 import { sendToNetwork } from '../shell/secrets.ts';
 import { hasSubcommand, parseOptions, type Options } from './options.ts';
-import { RESOURCE_OPTIONS, RESOURCE_ROWS, SINGLE_DASH, UPLOADS, type ResourceRow } from './resource-rows.ts';
+import {
+  RESOURCE_OPTIONS,
+  RESOURCE_ROWS,
+  SINGLE_DASH,
+  UPLOADS,
+  type ResourceRow,
+} from './resource-rows.ts';
 import { byName } from './table.ts';
 
 const optionsOf = byName(RESOURCE_OPTIONS);
@@ -11,7 +17,8 @@ let rowsByTool: Map<string, ResourceRow[]> | undefined;
 export function resourceRows(tool: string): ResourceRow[] | undefined {
   if (!rowsByTool) {
     rowsByTool = new Map();
-    for (const row of RESOURCE_ROWS) for (const name of row.tool.split(' ')) remembered(rowsByTool, name, () => []).push(row);
+    for (const row of RESOURCE_ROWS)
+      for (const name of row.tool.split(' ')) remembered(rowsByTool, name, () => []).push(row);
   }
   return rowsByTool.get(tool);
 }
@@ -21,11 +28,16 @@ const isOn = (options: Options, names: string): boolean =>
   names.split(' ').some((spelled) => {
     const [name = '', wanted] = spelled.split('=');
     const value = options.value(name);
-    return value !== undefined && (wanted === undefined ? !/^(?:none|false)$/.test(value) : value.toUpperCase() === wanted);
+    return (
+      value !== undefined &&
+      (wanted === undefined ? !/^(?:none|false)$/.test(value) : value.toUpperCase() === wanted)
+    );
   });
 
 export function reportResources(call: Call, rows: ResourceRow[]): void {
-  const options = parseOptions(call.args, optionsOf(call.name) ?? '', { singleDash: SINGLE_DASH.has(call.name) });
+  const options = parseOptions(call.args, optionsOf(call.name) ?? '', {
+    singleDash: SINGLE_DASH.has(call.name),
+  });
   if (
     isOn(options, 'help dry-run dryrun') ||
     options.operands.at(-1) === 'help' ||
@@ -39,7 +51,9 @@ export function reportResources(call: Call, rows: ResourceRow[]): void {
     sendToNetwork(call.state, call.name, call.files.secretIn(call.files.locate(path)));
   const row = rows.find(
     ({ command, with: needs, unless }) =>
-      hasSubcommand(options, command) && (!needs || isOn(options, needs)) && !(unless && isOn(options, unless)),
+      hasSubcommand(options, command) &&
+      (!needs || isOn(options, needs)) &&
+      !(unless && isOn(options, unless)),
   );
   if (row) call.emit({ kind: 'destroy-resource', detail: row.destroys });
 }

@@ -11,19 +11,27 @@ import type { ProgramTable } from './table.ts';
 function withoutPlusOptions(args: string[]): string[] {
   const { operands } = parseOptions(args, 'o= O=', { inOrder: true });
   const at = args.length - operands.length;
-  return /^\+\w+$/.test(operands[0] ?? '') ? withoutPlusOptions(args.toSpliced(at, /[oO]$/.test(operands[0]!) ? 2 : 1)) : args;
+  return /^\+\w+$/.test(operands[0] ?? '')
+    ? withoutPlusOptions(args.toSpliced(at, /[oO]$/.test(operands[0]!) ? 2 : 1))
+    : args;
 }
 
 function shell(call: Call): Status {
   // `-c` takes no value: the first operand is the text, wherever the other options stand.
-  const options = parseOptions(withoutPlusOptions(call.args), 'o= O= rcfile|init-file= c|command n|noexec s', { inOrder: true });
+  const options = parseOptions(
+    withoutPlusOptions(call.args),
+    'o= O= rcfile|init-file= c|command n|noexec s',
+    { inOrder: true },
+  );
   if (options.has('n', 'version', 'help')) return undefined;
   const operands = options.operands[0] === '-' ? options.operands.slice(1) : options.operands;
   const [first = '', ...rest] = operands;
   const fromInput = !options.has('c') && (options.has('s') || operands.length === 0);
   // Nothing is piped in, so this is an interactive shell.
   if (fromInput && call.state.input === Stream.TERMINAL) return call.runsUnseen();
-  const script = options.has('c') ? { name: `${call.name} -c`, source: first } : call.readScript(fromInput ? '-' : first);
+  const script = options.has('c')
+    ? { name: `${call.name} -c`, source: first }
+    : call.readScript(fromInput ? '-' : first);
   if (!script) return call.runsUnseen();
 
   const startUp = call.name === 'bash' ? call.state.exported('BASH_ENV') : undefined;
@@ -33,17 +41,27 @@ function shell(call: Call): Status {
     .filter((letter) => options.has(letter))
     .map((letter) => OPTION_LETTERS[letter]!);
   return call.shell(script, {
-    parameters: options.has('c') ? (rest.length > 0 ? rest : [call.name]) : fromInput ? [call.name, ...operands] : operands,
+    parameters: options.has('c')
+      ? rest.length > 0
+        ? rest
+        : [call.name]
+      : fromInput
+        ? [call.name, ...operands]
+        : operands,
     options: [...dialect, ...letters, ...options.values('o'), ...options.values('O')],
     env: script.file === undefined ? undefined : { BASH_SOURCE: first },
   });
 }
 
-const KEYS = new Map(Object.entries({ Enter: '\n', 'C-m': '\n', 'C-j': '\n', KPEnter: '\n', Space: ' ', Tab: '\t' }));
+const KEYS = new Map(
+  Object.entries({ Enter: '\n', 'C-m': '\n', 'C-j': '\n', KPEnter: '\n', Space: ' ', Tab: '\t' }),
+);
 
 function tmuxCommand(call: Call, [name = '', ...args]: string[]): void {
   if (
-    /^(?:new|neww|splitw|new-session|new-window|split-window|respawn-pane|respawn-window|run|run-shell|popup|display-popup)$/.test(name)
+    /^(?:new|neww|splitw|new-session|new-window|split-window|respawn-pane|respawn-window|run|run-shell|popup|display-popup)$/.test(
+      name,
+    )
   ) {
     const options = parseOptions(args, 'c= e= F= n= s= t= x= y= l= p=', { inOrder: true });
     const launch = { cwd: options.value('c'), input: Stream.TERMINAL };
@@ -52,7 +70,11 @@ function tmuxCommand(call: Call, [name = '', ...args]: string[]): void {
   } else if (name === 'send-keys' || name === 'send') {
     const options = parseOptions(args, 't= N= l', { inOrder: true });
     const typed = options.operands
-      .map((key) => (options.has('l') ? key : (KEYS.get(key) ?? key.replace(/^(?:[CM]-.|Escape|Up|Down|Left|Right|BSpace)$/, ''))))
+      .map((key) =>
+        options.has('l')
+          ? key
+          : (KEYS.get(key) ?? key.replace(/^(?:[CM]-.|Escape|Up|Down|Left|Right|BSpace)$/, '')),
+      )
       .join('');
     // The pane may hold any program, so text that is not shell is no cause to stop. Its folder is taken to be ours.
     call.analysis.keepingOnly(
@@ -64,7 +86,8 @@ function tmuxCommand(call: Call, [name = '', ...args]: string[]): void {
 
 function tmux(call: Call): void {
   const { operands } = parseOptions(call.args, 'L= S= f= c= T=', { inOrder: true });
-  for (const command of splitAt(operands, (word) => word === ';')) tmuxCommand(call, command[0] === ';' ? command.slice(1) : command);
+  for (const command of splitAt(operands, (word) => word === ';'))
+    tmuxCommand(call, command[0] === ';' ? command.slice(1) : command);
   call.print(HOLE.unknown);
 }
 

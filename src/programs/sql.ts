@@ -3,7 +3,10 @@ import { isKnown } from '../holes.ts';
 const COMMON_TOKENS = String.raw`--[^\n]*|/\*(?!!)[^]*?(?:\*/|$)|"[^"]*"|\x60[^\x60]*\x60|[\w\uFDD0-\uFDD7.]+|\S`;
 /** MySQL reads a backslash in a string as an escape, and `#` as a comment. Postgres has dollar quotes. */
 const TOKENS = {
-  standard: new RegExp(String.raw`\$(\w*)\$[^]*?(?:\$\1\$|$)|[eE]'(?:[^'\\]+|\\[^])*'?|'[^']*'|${COMMON_TOKENS}`, 'g'),
+  standard: new RegExp(
+    String.raw`\$(\w*)\$[^]*?(?:\$\1\$|$)|[eE]'(?:[^'\\]+|\\[^])*'?|'[^']*'|${COMMON_TOKENS}`,
+    'g',
+  ),
   mysql: new RegExp(String.raw`#[^\n]*|'(?:[^'\\]+|\\[^])*'?|${COMMON_TOKENS}`, 'g'),
 };
 
@@ -29,7 +32,9 @@ function clauseFrom(words: string[], start: number): string[] {
 
 function hitsEveryRow(clause: string[]): boolean {
   const where = clause.indexOf('WHERE');
-  return where < 0 ? !clause.includes('LIMIT') : /^(?:TRUE|1|(\S+) = \1)(?: RETURNING .*)?$/.test(clause.slice(where + 1).join(' '));
+  return where < 0
+    ? !clause.includes('LIMIT')
+    : /^(?:TRUE|1|(\S+) = \1)(?: RETURNING .*)?$/.test(clause.slice(where + 1).join(' '));
 }
 
 function destroys(words: string[]): boolean {
@@ -37,13 +42,21 @@ function destroys(words: string[]): boolean {
   if (first === 'EXPLAIN')
     return (
       words.includes('ANALYZE') &&
-      destroys(['WITH', ')', ...words.slice(words.findIndex((word) => word === 'DELETE' || word === 'UPDATE') >>> 0)])
+      destroys([
+        'WITH',
+        ')',
+        ...words.slice(words.findIndex((word) => word === 'DELETE' || word === 'UPDATE') >>> 0),
+      ])
     );
   if (first === 'DROP') return second !== 'TEMPORARY';
   if (first === 'TRUNCATE') return true;
   if (first === 'ALTER')
     return words.some(
-      (word, at) => word === 'DROP' && !/^(?:CONSTRAINT|DEFAULT|NOT|INDEX|KEY|FOREIGN|PRIMARY|CHECK|IDENTITY)$/.test(words[at + 1] ?? ''),
+      (word, at) =>
+        word === 'DROP' &&
+        !/^(?:CONSTRAINT|DEFAULT|NOT|INDEX|KEY|FOREIGN|PRIMARY|CHECK|IDENTITY)$/.test(
+          words[at + 1] ?? '',
+        ),
     );
   // After WITH or inside a block, a statement may begin at a bracket or a keyword.
   const nested = first === 'WITH' || first === 'BEGIN' || first === 'IF';
@@ -51,7 +64,9 @@ function destroys(words: string[]): boolean {
     const begins = at === 0 || (nested && /^(?:[()]|BEGIN|THEN|LOOP)$/.test(words[at - 1]!));
     return (
       begins &&
-      (word === 'DELETE' || word === 'UPDATE' ? hitsEveryRow(clauseFrom(words, at)) : at > 0 && (word === 'DROP' || word === 'TRUNCATE'))
+      (word === 'DELETE' || word === 'UPDATE'
+        ? hitsEveryRow(clauseFrom(words, at))
+        : at > 0 && (word === 'DROP' || word === 'TRUNCATE'))
     );
   });
 }
@@ -60,7 +75,9 @@ function destroys(words: string[]): boolean {
 export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFinding[] {
   const statements: string[][] = [[]];
   // MySQL runs what stands in /*! … */.
-  for (const token of (dialect === 'mysql' ? sql.replace(/\/\*!\d*/g, ' ') : sql).match(TOKENS[dialect]) ?? []) {
+  for (const token of (dialect === 'mysql' ? sql.replace(/\/\*!\d*/g, ' ') : sql).match(
+    TOKENS[dialect],
+  ) ?? []) {
     if (token === ';') statements.push([]);
     else if (!/^(?:--|\/\*|#.)/s.test(token)) statements.at(-1)!.push(token);
   }
@@ -69,7 +86,11 @@ export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFind
     const text = tokens.slice(0, 8).join(' ');
     if (!isKnown(words[0] ?? '')) return [{ text, unknown: true }];
     if (words[0] === 'DO')
-      return tokens.flatMap((token) => (token[0] === '$' ? destructiveStatements(token.replace(/^\$\w*\$|\$\w*\$$/g, ''), dialect) : []));
+      return tokens.flatMap((token) =>
+        token[0] === '$'
+          ? destructiveStatements(token.replace(/^\$\w*\$|\$\w*\$$/g, ''), dialect)
+          : [],
+      );
     return destroys(words) ? [{ text }] : [];
   });
 }

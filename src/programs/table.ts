@@ -5,13 +5,22 @@ import { parseOptions, type Options, type Syntax } from './options.ts';
 /** Programs by name. One key may hold several names, with spaces between. */
 export type ProgramTable = Record<string, Program>;
 
-export function program(description: string, run: (call: Call, options: Options) => Status | void, syntax?: Syntax): Program {
+export function program(
+  description: string,
+  run: (call: Call, options: Options) => Status | void,
+  syntax?: Syntax,
+): Program {
   return (call) => run(call, parseOptions(call.args, description, syntax));
 }
 
 /** Makes a program of each row of data. */
-export function fromRows<Row>(rows: Record<string, Row>, run: (call: Call, row: Row) => Status | void): ProgramTable {
-  return Object.fromEntries(Object.entries(rows).map(([names, row]) => [names, (call: Call) => run(call, row)]));
+export function fromRows<Row>(
+  rows: Record<string, Row>,
+  run: (call: Call, row: Row) => Status | void,
+): ProgramTable {
+  return Object.fromEntries(
+    Object.entries(rows).map(([names, row]) => [names, (call: Call) => run(call, row)]),
+  );
 }
 
 /** Acts on every item. A step that we expect to fail may yet succeed, so the answer is never a certain failure. */

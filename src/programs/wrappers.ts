@@ -53,12 +53,16 @@ const WRAPPERS: Record<string, Wrapper> = {
   'nix-shell': { options: 'run|command= p|packages I=', script: 'run' },
   uv: {
     after: 'run',
-    options: 'with= with-requirements= python|p= project= directory= package= extra= group= env-file= index= m|module',
+    options:
+      'with= with-requirements= python|p= project= directory= package= extra= group= env-file= index= m|module',
     cwd: 'directory',
     inert: ['m'],
   },
   uvx: { options: 'from= with= python|p=' },
-  'poetry pipenv pdm hatch rye pipx pixi': { after: 'run', options: 'C|directory= e|environment= spec=' },
+  'poetry pipenv pdm hatch rye pipx pixi': {
+    after: 'run',
+    options: 'C|directory= e|environment= spec=',
+  },
   'conda mamba micromamba': { after: 'run', options: 'n|name= p|prefix= cwd=', cwd: 'cwd' },
   'bundle rbenv pyenv asdf fnm composer opam cabal stack': { after: 'exec', options: 'using=' },
   direnv: { after: 'exec', skip: 1 },
@@ -68,17 +72,24 @@ const WRAPPERS: Record<string, Wrapper> = {
 /** Tools whose output is meant for `eval` and only prepares the shell, with the subcommands that print it. */
 const setUpSubcommands = byName({
   'ssh-agent dircolors keychain lesspipe path_helper gpg-agent': /^(?:-|$)/,
-  'pyenv rbenv nodenv goenv jenv starship zoxide atuin conda mamba micromamba': /^(?:init|virtualenv-init|shell.*)$/,
+  'pyenv rbenv nodenv goenv jenv starship zoxide atuin conda mamba micromamba':
+    /^(?:init|virtualenv-init|shell.*)$/,
   'brew direnv fnm mise opam minikube docker-machine luarocks poetry pixi':
     /^(?:shellenv|hook|export|env|activate|docker-env|path|shell-hook)$/,
 });
 
-export const printsSetUp = (name: string, [first = '']: string[]): boolean => setUpSubcommands(name)?.test(first) ?? false;
+export const printsSetUp = (name: string, [first = '']: string[]): boolean =>
+  setUpSubcommands(name)?.test(first) ?? false;
 
 /** Takes leading `NAME=value` words off a command. */
-export function takeAssignments(argv: string[]): { env: Record<string, string>; command: string[] } {
+export function takeAssignments(argv: string[]): {
+  env: Record<string, string>;
+  command: string[];
+} {
   const count = argv.findIndex((word) => !word.includes('=') && word !== HOLE.dotenv) >>> 0;
-  const pairs = argv.slice(0, count).map((word) => [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)]);
+  const pairs = argv
+    .slice(0, count)
+    .map((word) => [word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)]);
   return { env: Object.fromEntries(pairs), command: argv.slice(count) };
 }
 
@@ -102,7 +113,10 @@ function runWrapper(call: Call, wrapper: Wrapper): Status {
   // The option with the text may also follow the operands, as in `flock file -c text`.
   const text =
     wrapper.script &&
-    (switchesUser || !wrapper.skip || words[0]?.startsWith('-') ? parseOptions(args, description) : options).value(wrapper.script);
+    (switchesUser || !wrapper.skip || words[0]?.startsWith('-')
+      ? parseOptions(args, description)
+      : options
+    ).value(wrapper.script);
   // With no command, `su` and `sudo -s` start a shell that reads the input.
   const status = text
     ? call.shell(text, launch)
@@ -110,7 +124,12 @@ function runWrapper(call: Call, wrapper: Wrapper): Status {
       ? call.exec(['sh'])
       : wrapper.joins
         ? call.shell(command.join(' '), { ...launch, env })
-        : call.exec(/^uvx?$/.test(call.name) && command[0]?.endsWith('.py') ? ['python', ...command] : command, { ...launch, env });
+        : call.exec(
+            /^uvx?$/.test(call.name) && command[0]?.endsWith('.py')
+              ? ['python', ...command]
+              : command,
+            { ...launch, env },
+          );
   // The wrapper has ways of its own to end, so the command's failure proves nothing.
   return status || undefined;
 }
@@ -126,7 +145,8 @@ const env = program(
       clearEnv: cleared || options.has('i'),
       env: { ...Object.fromEntries(options.values('u').map((name) => [name, undefined])), ...set },
     };
-    if (split !== undefined) return call.shell(`env ${split} "$@"`, { ...launch, parameters: ['env', ...command] });
+    if (split !== undefined)
+      return call.shell(`env ${split} "$@"`, { ...launch, parameters: ['env', ...command] });
     return command.length === 0 ? call.print(HOLE.unknown) : call.exec(command, launch);
   },
   { inOrder: true },
@@ -135,7 +155,9 @@ const env = program(
 const mise = program('c|command= C|cd= j|jobs= E|env=', (call, options) => {
   const launch = { cwd: options.value('C') };
   if (!/^(?:exec|x)$/.test(options.operands[0] ?? '')) return call.runsUnseen();
-  return options.has('c') ? call.shell(options.value('c')!, launch) : call.exec(options.operands.slice(options.dashes ?? 1), launch);
+  return options.has('c')
+    ? call.shell(options.value('c')!, launch)
+    : call.exec(options.operands.slice(options.dashes ?? 1), launch);
 });
 
 /** Each operand is a command line of its own. */
@@ -150,10 +172,9 @@ export const WRAPPING: ProgramTable = {
   'env genv': env,
   'mise rtx': mise,
   concurrently: eachRuns('n|names= c|prefix-colors= p|prefix= s|success= m|max-processes='),
-  hyperfine: eachRuns('w|warmup= r|runs= m= M= p|prepare= s|setup= c|cleanup= n|command-name= export-json= export-markdown= S|shell=', [
-    's',
-    'p',
-    'c',
-  ]),
+  hyperfine: eachRuns(
+    'w|warmup= r|runs= m= M= p|prepare= s|setup= c|cleanup= n|command-name= export-json= export-markdown= S|shell=',
+    ['s', 'p', 'c'],
+  ),
   'at batch': (call) => call.exec(['sh']),
 };

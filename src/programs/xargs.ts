@@ -13,20 +13,31 @@ const itemsIn = (text: string): string[] => (text.match(ITEM) ?? []).map(unquote
 
 function chunks(items: string[], size: number): string[][] {
   const step = size >= 1 ? size : items.length;
-  return Array.from({ length: Math.ceil(items.length / step) }, (_, index) => items.slice(index * step, (index + 1) * step));
+  return Array.from({ length: Math.ceil(items.length / step) }, (_, index) =>
+    items.slice(index * step, (index + 1) * step),
+  );
 }
 
 /** The arguments of each run. */
 function batchesOf(text: string, options: Options, replaces: boolean): string[][] {
-  const delimiter = options.has('0') ? '\0' : options.has('d') ? decodeEscapes(options.value('d')!, 'format') : undefined;
+  const delimiter = options.has('0')
+    ? '\0'
+    : options.has('d')
+      ? decodeEscapes(options.value('d')!, 'format')
+      : undefined;
   if (delimiter !== undefined)
-    return chunks(text.split(delimiter).filter(Boolean), replaces ? 1 : Number(options.value('n') ?? options.value('L')));
+    return chunks(
+      text.split(delimiter).filter(Boolean),
+      replaces ? 1 : Number(options.value('n') ?? options.value('L')),
+    );
   const lines = linesOf(text)
     .map((line) => line.trimStart())
     .filter(Boolean);
   if (replaces) return lines.map((line) => [unquote(line)]);
   if (!options.has('L', 'l')) return chunks(itemsIn(text), Number(options.value('n')));
-  return chunks(lines, Number(options.value('L') || options.value('l') || 1)).map((some) => itemsIn(some.join(' ')));
+  return chunks(lines, Number(options.value('L') || options.value('l') || 1)).map((some) =>
+    itemsIn(some.join(' ')),
+  );
 }
 
 /** Runs `execute` on the input. If it does nothing to an unknown item and prints to no one, the input is never worked out. */
@@ -37,11 +48,15 @@ function feed(
   execute: (on: Call, items: string[]) => void,
   printsItems = false,
 ): void {
-  if (!printsItems && !call.wouldAct((trial) => execute(trial, [input.taint ?? HOLE.unknown]))) return call.runsUnseen();
+  if (!printsItems && !call.wouldAct((trial) => execute(trial, [input.taint ?? HOLE.unknown])))
+    return call.runsUnseen();
   for (const items of batches(input.taint === HOLE.download ? input.taint : input.text)) {
     if (!input.authored && !printsItems)
       for (const item of items)
-        if (isKnown(item)) call.analysis.discovered.add(call.state.disk.resolve(call.state.absolute(item), false).path);
+        if (isKnown(item))
+          call.analysis.discovered.add(
+            call.state.disk.resolve(call.state.absolute(item), false).path,
+          );
     execute(call, items);
   }
   return undefined;
@@ -52,7 +67,10 @@ const xargs = program(
   (call, options) => {
     const echoes = options.operands.length === 0;
     const command = echoes ? ['echo'] : options.operands;
-    const marker = options.value('I') ?? options.value('J') ?? (options.has('i') ? options.value('i') || '{}' : undefined);
+    const marker =
+      options.value('I') ??
+      options.value('J') ??
+      (options.has('i') ? options.value('i') || '{}' : undefined);
     const input = call.files.read(options.value('a') ?? '-');
     if (echoes && input.taint) return call.print(input);
     const batches = (text: string): string[][] => {
@@ -64,9 +82,12 @@ const xargs = program(
       input,
       batches,
       (on, items) => {
-        on.exec(marker === undefined ? [...command, ...items] : command.map((word) => word.replaceAll(marker, () => items[0]!)), {
-          input: Stream.EMPTY,
-        });
+        on.exec(
+          marker === undefined
+            ? [...command, ...items]
+            : command.map((word) => word.replaceAll(marker, () => items[0]!)),
+          { input: Stream.EMPTY },
+        );
       },
       echoes && call.isHeard,
     );
@@ -89,16 +110,25 @@ const parallel = program(
     if (options.has('dry-run')) return undefined;
     const [command = [], ...sources] = splitAt(options.operands, (word) => /^::::?\+?$/.test(word));
     const lists = sources.map(([mark, ...words]) =>
-      mark!.startsWith('::::') ? words.flatMap((file) => linesOf(call.files.read(file).text)) : words,
+      mark!.startsWith('::::')
+        ? words.flatMap((file) => linesOf(call.files.read(file).text))
+        : words,
     );
     const template = command.join(' ').replaceAll(options.value('I') || '{}', '{}');
     const execute = (on: Call, items: string[]): void => {
       const filled = template.replace(PARALLEL_MARKER, (_, position: string, form = '') =>
-        (position ? [items[Number(position) - 1] ?? ''] : items).map((item) => quote(PARALLEL_FORMS[form]?.(item) ?? item)).join(' '),
+        (position ? [items[Number(position) - 1] ?? ''] : items)
+          .map((item) => quote(PARALLEL_FORMS[form]?.(item) ?? item))
+          .join(' '),
       );
-      on.shell(template === '' ? items.join(' ') : filled === template ? `${template} ${items.map(quote).join(' ')}` : filled, {
-        input: Stream.EMPTY,
-      });
+      on.shell(
+        template === ''
+          ? items.join(' ')
+          : filled === template
+            ? `${template} ${items.map(quote).join(' ')}`
+            : filled,
+        { input: Stream.EMPTY },
+      );
     };
     if (lists.length === 0)
       return feed(

@@ -9,10 +9,12 @@ const STARTING_TIME = 2000;
 /** Holds `pid port knock answer`. The launcher says the knock, and trusts the process only if it gives the answer. */
 export const addressPath = (folders: Folders): string => `${folders.state}/resident`;
 
-export const readAddress = (folders: Folders): string | undefined => quietly(() => readFileSync(addressPath(folders), 'utf8'));
+export const readAddress = (folders: Folders): string | undefined =>
+  quietly(() => readFileSync(addressPath(folders), 'utf8'));
 
 /** The process ends by itself as soon as its address is gone. */
-export const stopResident = (folders: Folders): void => rmSync(addressPath(folders), { force: true });
+export const stopResident = (folders: Folders): void =>
+  rmSync(addressPath(folders), { force: true });
 
 export function residentPid(folders: Folders): number | undefined {
   const pid = Number(readAddress(folders)?.split(' ')[0]);
@@ -26,7 +28,11 @@ export function startResident(folders: Folders, env: Environment, executable: st
   quietly(() => {
     const marker = startingPath(folders);
     makePrivateFolder(folders.state);
-    if (Date.now() - (statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > STARTING_TIME) rmSync(marker, { force: true });
+    if (
+      Date.now() - (statSync(marker, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) >
+      STARTING_TIME
+    )
+      rmSync(marker, { force: true });
     closeSync(openSync(marker, 'wx', PRIVATE_FILE));
     childProcess()
       .spawn(process.execPath, ['--max-semi-space-size=4', executable, 'resident'], {

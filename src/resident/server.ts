@@ -31,7 +31,10 @@ function environmentOf(text: string): Environment {
   for (const line of tree.type === 'sequence' ? tree.statements : [tree]) {
     if (line.type !== 'simple') throw new TooSlow();
     for (const { assignment } of line.words)
-      if (assignment) env[assignment.name] = assignment.value.map((part) => (part.type === 'text' ? part.text : '')).join('');
+      if (assignment)
+        env[assignment.name] = assignment.value
+          .map((part) => (part.type === 'text' ? part.text : ''))
+          .join('');
   }
   lastExports = { text, env };
   return env;
@@ -43,7 +46,11 @@ function versionOnDisk(): string {
 }
 
 /** Serves hook calls until it is idle, replaced, upgraded or uninstalled. Any reply but a whole one sends the caller to the one-shot hook. */
-export function serveResident(folders: Folders, executable: string, idleMilliseconds = RESIDENT_LIMITS.idleMilliseconds): void {
+export function serveResident(
+  folders: Folders,
+  executable: string,
+  idleMilliseconds = RESIDENT_LIMITS.idleMilliseconds,
+): void {
   const [knock, answer] = [crypto().randomUUID(), crypto().randomUUID()];
   const version = versionOnDisk();
   let address = '';
@@ -59,7 +66,11 @@ export function serveResident(folders: Folders, executable: string, idleMillisec
     if (from !== executable || versionOnDisk() !== version) leave();
     lastCall = Date.now();
     const reply = quietly(() =>
-      answerHook(Buffer.from(payload), { cwd, env: environmentOf(exports), milliseconds: RESIDENT_LIMITS.checkMilliseconds }),
+      answerHook(Buffer.from(payload), {
+        cwd,
+        env: environmentOf(exports),
+        milliseconds: RESIDENT_LIMITS.checkMilliseconds,
+      }),
     );
     socket.end(
       reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0',
@@ -72,7 +83,8 @@ export function serveResident(folders: Folders, executable: string, idleMillisec
     let [bytes, ends] = [0, 0];
     socket.on('error', () => socket.destroy()).setTimeout(KNOCK_TIMEOUT, () => socket.destroy());
     socket.once('data', (first) => {
-      if (first.length !== knock.length || !crypto().timingSafeEqual(first, Buffer.from(knock))) return void socket.destroy();
+      if (first.length !== knock.length || !crypto().timingSafeEqual(first, Buffer.from(knock)))
+        return void socket.destroy();
       socket.setTimeout(SOCKET_TIMEOUT).write(`${answer}\n`);
       return void socket.on('data', (chunk) => {
         chunks.push(chunk);
@@ -89,6 +101,10 @@ export function serveResident(folders: Folders, executable: string, idleMillisec
     address = `${process.pid} ${(server.address() as AddressInfo).port} ${knock} ${answer}\n`;
     writePrivate(addressPath(folders), address);
     rmSync(startingPath(folders), { force: true });
-    setInterval(() => (Date.now() - lastCall > idleMilliseconds || readAddress(folders) !== address) && leave(), WATCH_EVERY);
+    setInterval(
+      () =>
+        (Date.now() - lastCall > idleMilliseconds || readAddress(folders) !== address) && leave(),
+      WATCH_EVERY,
+    );
   });
 }

@@ -12,19 +12,38 @@ const TIMEOUT = 15_000;
 
 /** Asks Codex itself whether it would run the guard in `cwd`. Gives nothing if it does not answer. */
 export async function codexRunsGuard(program: string, cwd: string): Promise<boolean | undefined> {
-  const server = spawn(program, ['app-server'], { cwd, stdio: ['pipe', 'pipe', 'ignore'], timeout: TIMEOUT }).on('error', () => {});
+  const server = spawn(program, ['app-server'], {
+    cwd,
+    stdio: ['pipe', 'pipe', 'ignore'],
+    timeout: TIMEOUT,
+  }).on('error', () => {});
   const send = (message: object): void => void server.stdin.write(`${JSON.stringify(message)}\n`);
   server.stdin.on('error', () => {});
-  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'lookfirst', version: '1' } } });
+  send({
+    id: 1,
+    method: 'initialize',
+    params: { clientInfo: { name: 'lookfirst', version: '1' } },
+  });
   try {
     for await (const line of createInterface({ input: server.stdout })) {
-      const reply = quietly(() => JSON.parse(line) as { id?: number; result?: { data?: { hooks?: ListedHook[] }[] } });
+      const reply = quietly(
+        () => JSON.parse(line) as { id?: number; result?: { data?: { hooks?: ListedHook[] }[] } },
+      );
       if (reply?.id === 1)
-        for (const message of [{ method: 'initialized' }, { id: 2, method: 'hooks/list', params: { cwds: [cwd] } }]) send(message);
+        for (const message of [
+          { method: 'initialized' },
+          { id: 2, method: 'hooks/list', params: { cwds: [cwd] } },
+        ])
+          send(message);
       if (reply?.id === 2)
         return reply.result?.data
           ?.flatMap((entry) => entry.hooks ?? [])
-          .some((hook) => runsGuard(hook) && hook.enabled !== false && /^(?:trusted|managed)$/.test(hook.trustStatus ?? ''));
+          .some(
+            (hook) =>
+              runsGuard(hook) &&
+              hook.enabled !== false &&
+              /^(?:trusted|managed)$/.test(hook.trustStatus ?? ''),
+          );
     }
     return undefined;
   } finally {

@@ -54,7 +54,8 @@ ${resident ? 'printf %s "$lf_payload" 2>/dev/null | "$lf_node" "$lf_program" hoo
 `;
 }
 
-export const readLauncher = (folders: Folders): string | undefined => quietly(() => readFileSync(launcherPath(folders), 'utf8'));
+export const readLauncher = (folders: Folders): string | undefined =>
+  quietly(() => readFileSync(launcherPath(folders), 'utf8'));
 
 export const usesResident = (launcher: string): boolean => launcher.includes('ask_resident');
 

@@ -31,7 +31,8 @@ type JsonPath = (string | number)[];
 export function readSettings(path: string): string | undefined {
   if (!existsSync(path)) return undefined;
   const bytes = readFileSync(path);
-  if (!Buffer.from(bytes.toString()).equals(bytes)) throw new Error(`${path}:1: the file is not UTF-8`);
+  if (!Buffer.from(bytes.toString()).equals(bytes))
+    throw new Error(`${path}:1: the file is not UTF-8`);
   return bytes.toString();
 }
 
@@ -39,7 +40,10 @@ function listIn(text: string, path: string, at: string[]): unknown[] {
   const { value, error } = readJsonc(text);
   if (error) throw new Error(`${path}:${error}`);
   const list = valueAt(value, at) ?? [];
-  if (!Array.isArray(list) || at.some((_, depth) => !isRecord(valueAt(value, at.slice(0, depth)) ?? {})))
+  if (
+    !Array.isArray(list) ||
+    at.some((_, depth) => !isRecord(valueAt(value, at.slice(0, depth)) ?? {}))
+  )
     throw new Error(`${path}: "${at.join('.')}" is not a list of hooks`);
   return list;
 }
@@ -49,18 +53,29 @@ function setValue(source: string, path: JsonPath, value: unknown): string {
   const { modify, applyEdits, format, parseTree, findNodeAtLocation, createScanner } = jsonc();
   const [, mark = '', text = ''] = /^(\uFEFF?)(.*)$/s.exec(source)!;
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const options = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: text.includes('\r\n') ? '\r\n' : '\n' };
+  const options = {
+    insertSpaces: indent[0] === ' ',
+    tabSize: indent.length,
+    eol: text.includes('\r\n') ? '\r\n' : '\n',
+  };
   if (value !== undefined) {
     const [edit] = modify(text, path, value, {});
     const edited = applyEdits(text, [edit!]);
     // Formatting only what is new leaves the user's own lines as they were. What was empty is new as a whole.
-    const wasEmpty = /[[{]/.test(text[edit!.offset - 1] ?? '') && /^[\]}]/.test(text.slice(edit!.offset + edit!.length));
-    const range = { offset: edit!.offset - Number(wasEmpty), length: edit!.content.length + 2 * Number(wasEmpty) };
+    const wasEmpty =
+      /[[{]/.test(text[edit!.offset - 1] ?? '') &&
+      /^[\]}]/.test(text.slice(edit!.offset + edit!.length));
+    const range = {
+      offset: edit!.offset - Number(wasEmpty),
+      length: edit!.content.length + 2 * Number(wasEmpty),
+    };
     return (
       mark +
       applyEdits(
         edited,
-        format(edited, range, options).filter((each) => each.offset > range.offset && each.offset < range.offset + range.length),
+        format(edited, range, options).filter(
+          (each) => each.offset > range.offset && each.offset < range.offset + range.length,
+        ),
       )
     );
   }
@@ -74,10 +89,14 @@ function setValue(source: string, path: JsonPath, value: unknown): string {
     scanner.scan();
     return text[scanner.getTokenOffset()] === ',' ? [scanner.getTokenOffset()] : [];
   };
-  const [comma] = [...commaAfter(node), ...siblings.slice(0, siblings.indexOf(node)).slice(-1).flatMap(commaAfter)];
+  const [comma] = [
+    ...commaAfter(node),
+    ...siblings.slice(0, siblings.indexOf(node)).slice(-1).flatMap(commaAfter),
+  ];
   const before = text.slice(0, node.offset);
   const start =
-    /\/\/.*\s*$/.test(before.slice(-500)) && !/^,?[ \t]*\r?\n/.test(text.slice(node.offset + node.length))
+    /\/\/.*\s*$/.test(before.slice(-500)) &&
+    !/^,?[ \t]*\r?\n/.test(text.slice(node.offset + node.length))
       ? node.offset
       : before.trimEnd().length;
   const cuts = [
@@ -96,9 +115,15 @@ export function registeredCommands(registration: Registration): string[] {
   const text = readSettings(registration.path);
   if (text === undefined) return [];
   if ('plugin' in registration.host.registration)
-    return [...text.matchAll(/^const COMMAND = (".*");/gm)].map(([, literal]) => JSON.parse(literal!) as string);
-  const hooks = listIn(text, registration.path, eventPath(registration)).flatMap((entry) => valueAt(entry, ['hooks']) ?? entry);
-  return hooks.filter(runsGuard).map((hook) => String(valueAt(hook, ['command']) ?? valueAt(hook, ['bash'])));
+    return [...text.matchAll(/^const COMMAND = (".*");/gm)].map(
+      ([, literal]) => JSON.parse(literal!) as string,
+    );
+  const hooks = listIn(text, registration.path, eventPath(registration)).flatMap(
+    (entry) => valueAt(entry, ['hooks']) ?? entry,
+  );
+  return hooks
+    .filter(runsGuard)
+    .map((hook) => String(valueAt(hook, ['command']) ?? valueAt(hook, ['bash'])));
 }
 
 function withoutGuard(text: string, path: string, at: string[]): string {
@@ -107,7 +132,15 @@ function withoutGuard(text: string, path: string, at: string[]): string {
   if (index < 0) return text;
   const hooks = valueAt(list[index], ['hooks']);
   const shared = Array.isArray(hooks) && hooks.length > 1;
-  return withoutGuard(setValue(text, shared ? [...at, index, 'hooks', hooks.findIndex(runsGuard)] : [...at, index], undefined), path, at);
+  return withoutGuard(
+    setValue(
+      text,
+      shared ? [...at, index, 'hooks', hooks.findIndex(runsGuard)] : [...at, index],
+      undefined,
+    ),
+    path,
+    at,
+  );
 }
 
 /** The file's text with the guard registered once, as `command`. */
@@ -145,14 +178,20 @@ export function withNoGuard(registration: Registration): string | undefined {
   const rest = Object.keys(readJsonc(text).value as object).filter(
     (key) => !(key in (('beside' in host.registration && host.registration.beside) || {})),
   );
-  return rest.length === 0 && commentLength(text) === 0 && !lstatSync(path).isSymbolicLink() ? undefined : text;
+  return rest.length === 0 && commentLength(text) === 0 && !lstatSync(path).isSymbolicLink()
+    ? undefined
+    : text;
 }
 
 /** Replaces a settings file in one step. A symlink stays a symlink, and the mode is kept. */
 export function writeSettings(path: string, text: string | undefined): void {
   if (text === undefined) return rmSync(path, { force: true });
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-  const real = existsSync(path) ? realpathSync(path) : isLink ? resolve(parentOf(path), readlinkSync(path)) : path;
+  const real = existsSync(path)
+    ? realpathSync(path)
+    : isLink
+      ? resolve(parentOf(path), readlinkSync(path))
+      : path;
   const mode = statSync(real, { throwIfNoEntry: false })?.mode;
   mkdirSync(parentOf(real), { recursive: true });
   return replaceFile(real, (temporary) => {

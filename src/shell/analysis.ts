@@ -37,14 +37,21 @@ const lineStarts = new WeakMap<Script, number[]>();
 function stepAt(script: Script, span: Span): Step {
   const { name, file, fresh, source, firstLine = 1 } = script;
   let starts = lineStarts.get(script);
-  if (!starts) lineStarts.set(script, (starts = [...source.matchAll(/\n/g)].map((match) => match.index)));
+  if (!starts)
+    lineStarts.set(script, (starts = [...source.matchAll(/\n/g)].map((match) => match.index)));
   let low = 0;
   for (let high = starts.length; low < high;) {
     const middle = (low + high) >> 1;
     if (starts[middle]! < span.start) low = middle + 1;
     else high = middle;
   }
-  return { name, file, fresh, line: firstLine + low, text: source.slice(span.start, Math.min(span.end, span.start + MAX_STEP_TEXT)) };
+  return {
+    name,
+    file,
+    fresh,
+    line: firstLine + low,
+    text: source.slice(span.start, Math.min(span.end, span.start + MAX_STEP_TEXT)),
+  };
 }
 
 export function trace(location: Location): { span: Span; via: Step[] } {
@@ -112,7 +119,12 @@ export class Analysis {
   /** Runs `action` with positions taken from `script`, or from the command itself if there is none. */
   inside<T>(script: Script | undefined, action: () => T): T {
     const outer = this.location;
-    if (script !== outer.script) this.location = { span: { start: 0, end: script?.source.length ?? 0 }, script, caller: script && outer };
+    if (script !== outer.script)
+      this.location = {
+        span: { start: 0, end: script?.source.length ?? 0 },
+        script,
+        caller: script && outer,
+      };
     try {
       return this.budget.nested(action);
     } finally {

@@ -7,7 +7,8 @@ import { assign, readNamed } from './variables.ts';
 /** Nothing, when the number is not known. */
 type Value = bigint | undefined;
 
-const TOKEN = /[\w#@\uFDD0-\uFDD7]+(?:\[(?:[^[\]]|\[[^\]]*\])*\])?|\*\*|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S/g;
+const TOKEN =
+  /[\w#@\uFDD0-\uFDD7]+(?:\[(?:[^[\]]|\[[^\]]*\])*\])?|\*\*|\+\+|--|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S/g;
 const NAME = /^[A-Za-z_]\w*(?:\[.*\])?$/s;
 const truth = (holds: boolean): bigint => (holds ? 1n : 0n);
 
@@ -38,7 +39,9 @@ function apply(operator: string, a: Value, b: Value): Value {
 }
 
 function literal(token: string): Value {
-  const [, base, digits] = /^(?:(\d+)#)?([\da-z]{1,64})$/i.exec(token.replace(/^0x/i, '16#').replace(/^0(?=\d)/, '8#')) ?? [];
+  const [, base, digits] =
+    /^(?:(\d+)#)?([\da-z]{1,64})$/i.exec(token.replace(/^0x/i, '16#').replace(/^0(?=\d)/, '8#')) ??
+    [];
   const radix = Number(base ?? 10);
   const values = [...(digits ?? '')].map((digit) => parseInt(digit, 36));
   if (!digits || radix > 36 || values.some((value) => value >= radix)) return undefined;
@@ -63,7 +66,8 @@ export function arithmetic(text: string, state: State): Value {
   /** Whether the part being read is evaluated: `&&`, `||` and `?` skip one side. */
   let live: boolean | undefined = true;
 
-  const read = (name: string): Value => (live === false ? 0n : budget.nested(() => arithmetic(readNamed(name, state), state)));
+  const read = (name: string): Value =>
+    live === false ? 0n : budget.nested(() => arithmetic(readNamed(name, state), state));
   const write = (name: string, value: Value): Value => {
     if (live !== false) assign(name, spellNumber(live ? value : undefined), state);
     return value;
@@ -87,7 +91,8 @@ export function arithmetic(text: string, state: State): Value {
       expect(')');
       return value;
     }
-    if ((token === '++' || token === '--') && NAME.test(next)) return write(tokens[at++]!, apply(token[0]!, read(next), 1n));
+    if ((token === '++' || token === '--') && NAME.test(next))
+      return write(tokens[at++]!, apply(token[0]!, read(next), 1n));
     if (/^(?:[-+]{1,2}|[!~])$/.test(token)) {
       const value = expression(UNARY);
       if (token === '!') return apply('==', value, 0n);
@@ -101,7 +106,12 @@ export function arithmetic(text: string, state: State): Value {
     }
     if (precedence > ASSIGNMENT || !/^(?:[-+*/%&|^]|<<|>>)?=$/.test(next)) return read(token);
     at++;
-    return write(token, next === '=' ? expression(ASSIGNMENT) : apply(next.slice(0, -1), read(token), expression(ASSIGNMENT)));
+    return write(
+      token,
+      next === '='
+        ? expression(ASSIGNMENT)
+        : apply(next.slice(0, -1), read(token), expression(ASSIGNMENT)),
+    );
   }
 
   function expression(precedence: number): Value {
@@ -109,7 +119,8 @@ export function arithmetic(text: string, state: State): Value {
       let left = operand(precedence);
       for (;;) {
         const operator = tokens[at] ?? '';
-        const binds = { ',': COMMA, '?': TERNARY, '||': OR, '&&': AND }[operator] ?? BINARY[operator]?.[0] ?? 0;
+        const binds =
+          { ',': COMMA, '?': TERNARY, '||': OR, '&&': AND }[operator] ?? BINARY[operator]?.[0] ?? 0;
         if (!(binds >= precedence)) return left;
         at++;
         const holds = left === undefined ? undefined : left !== 0n;

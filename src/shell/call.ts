@@ -65,8 +65,13 @@ export class Call {
   printUnknown(input: Stream = this.state.input, hole: string = HOLE.unknown): void {
     if (!this.isHeard) return;
     const mentioned = this.args.slice(0, MAX_MENTIONS).flatMap((argument) => {
-      const node = argument[0] === '-' || argument.includes('\n') ? undefined : this.state.disk.resolve(this.state.absolute(argument)).node;
-      return node?.type === 'file' ? [...(node.origin ? [node.origin] : []), ...(node.content?.sources ?? [])] : [];
+      const node =
+        argument[0] === '-' || argument.includes('\n')
+          ? undefined
+          : this.state.disk.resolve(this.state.absolute(argument)).node;
+      return node?.type === 'file'
+        ? [...(node.origin ? [node.origin] : []), ...(node.content?.sources ?? [])]
+        : [];
     });
     this.print(new Stream(hole, { sources: [...input.sources, ...mentioned], taint: input.taint }));
   }
@@ -82,18 +87,25 @@ export class Call {
   mayFail(action: () => Outcome): State[] {
     const unchanged = this.state.fork();
     const outcome = action() ?? undefined;
-    return [...(Array.isArray(outcome) ? outcome : finish(this.state, outcome)), ...finish(unchanged, false)];
+    return [
+      ...(Array.isArray(outcome) ? outcome : finish(this.state, outcome)),
+      ...finish(unchanged, false),
+    ];
   }
 
   /** Starts another program. */
   exec(argv: string[], launch: Launch = {}): Status {
     if (argv.length === 0) return undefined;
-    return this.inChild(launch, (child) => this.analysis.budget.nested(() => invoke(argv, child, false)));
+    return this.inChild(launch, (child) =>
+      this.analysis.budget.nested(() => invoke(argv, child, false)),
+    );
   }
 
   /** Starts a shell on some text. */
   shell(script: Script | string, launch: Launch = {}): Status {
-    return this.inChild(launch, (child) => runScript(typeof script === 'string' ? { name: this.name, source: script } : script, child));
+    return this.inChild(launch, (child) =>
+      runScript(typeof script === 'string' ? { name: this.name, source: script } : script, child),
+    );
   }
 
   /** Gives what `action` prints, instead of passing it on. */
@@ -113,17 +125,29 @@ export class Call {
     const [count, called] = [effects.length, calls.length];
     action(new Call(this.state.fork(), this.name, this.args));
     Object.assign(this.analysis, { disturbed, variablesUncertain });
-    return effects.splice(count).length > 0 || calls.slice(called).some(({ argv }) => around.watched.has(nameOf(argv[0] ?? '')));
+    return (
+      effects.splice(count).length > 0 ||
+      calls.slice(called).some(({ argv }) => around.watched.has(nameOf(argv[0] ?? '')))
+    );
   }
 
   /** The text of a script file as it would be by now. Gives nothing, after saying so, when it cannot be read. */
   readScript(argument: string): Script | undefined {
     const { path, node } = this.files.locate(argument);
-    if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(argument)) return this.scriptFrom(this.files.takeInput(true), this.name);
+    if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(argument))
+      return this.scriptFrom(this.files.takeInput(true), this.name);
     if (node?.type === 'other' && path !== '/dev/null')
-      this.emit({ kind: 'run-unknown', cause: 'unknown', detail: `${argument}, which is a pipe or a device` });
+      this.emit({
+        kind: 'run-unknown',
+        cause: 'unknown',
+        detail: `${argument}, which is a pipe or a device`,
+      });
     else if (!path.startsWith('/'))
-      this.emit({ kind: 'run-unknown', cause: path.includes(HOLE.download) ? 'download' : 'unknown', detail: `the script ${argument}` });
+      this.emit({
+        kind: 'run-unknown',
+        cause: path.includes(HOLE.download) ? 'download' : 'unknown',
+        detail: `the script ${argument}`,
+      });
     if (node?.type !== 'file') return undefined;
     const fresh = node.content !== undefined || node.origin !== path;
     return { ...this.scriptFrom(this.state.disk.contentOf(node), argument), file: path, fresh };
@@ -131,13 +155,17 @@ export class Call {
 
   /** Piped text as code. What a filter made of a download is still a download. */
   scriptFrom(stream: Stream, name: string): Script {
-    return { name, source: stream.taint === HOLE.download ? HOLE.download : stream.text.replace(/^\uFEFF/, '') };
+    return {
+      name,
+      source: stream.taint === HOLE.download ? HOLE.download : stream.text.replace(/^\uFEFF/, ''),
+    };
   }
 
   private inChild(launch: Launch, action: (child: State) => State[]): Status {
     const { state, analysis } = this;
     const child = state.child();
-    if (launch.clearEnv || launch.machine) Object.assign(child, { environment: {}, variables: new Map() });
+    if (launch.clearEnv || launch.machine)
+      Object.assign(child, { environment: {}, variables: new Map() });
     if (launch.machine) {
       Object.assign(child, {
         machine: launch.machine,
@@ -148,11 +176,19 @@ export class Call {
     }
     if (launch.cwd !== undefined) child.enter(workingFolder(child, launch.cwd));
     // Nothing starts in a folder that is missing.
-    const mayNotStart = launch.cwd !== undefined && isKnown(child.cwd) && (!child.folder.held || child.disk.at(child.cwd)?.doubtful);
+    const mayNotStart =
+      launch.cwd !== undefined &&
+      isKnown(child.cwd) &&
+      (!child.folder.held || child.disk.at(child.cwd)?.doubtful);
     child.store('PWD', undefined);
-    for (const [name, text] of Object.entries(launch.env ?? {})) child.store(name, { text, flags: 'x' });
+    for (const [name, text] of Object.entries(launch.env ?? {}))
+      child.store(name, { text, flags: 'x' });
     for (const option of launch.options ?? []) child.setOption(option, true);
-    if (launch.parameters) [child.scriptName, child.positional] = [launch.parameters[0] ?? 'sh', launch.parameters.slice(1)];
+    if (launch.parameters)
+      [child.scriptName, child.positional] = [
+        launch.parameters[0] ?? 'sh',
+        launch.parameters.slice(1),
+      ];
     child.input = launch.input ?? child.input;
 
     const { conditionDepth, location } = analysis;
@@ -160,7 +196,8 @@ export class Call {
     const ended = asOne(endShell(action(child)));
     Object.assign(analysis, { conditionDepth, location });
     if (launch.machine) ended.disk = state.disk;
-    else if (mayNotStart) Object.assign(ended, { disk: ended.disk.merge(state.disk), status: undefined });
+    else if (mayNotStart)
+      Object.assign(ended, { disk: ended.disk.merge(state.disk), status: undefined });
     if (launch.input) ended.input = state.input;
     return adopt(state, ended).status;
   }
@@ -168,10 +205,14 @@ export class Call {
 
 function workingFolder(state: State, argument: string): string {
   const absolute = state.absolute(argument);
-  return absolute.startsWith('/') ? state.disk.resolve(absolute).path.replaceAll(HOLE.unset, HOLE.unknown) : derivedHole(absolute);
+  return absolute.startsWith('/')
+    ? state.disk.resolve(absolute).path.replaceAll(HOLE.unset, HOLE.unknown)
+    : derivedHole(absolute);
 }
 
 /** The strongest secret or download among some texts and streams. */
 export function taintOf(items: (Stream | string)[]): string | undefined {
-  return items.map((item) => (typeof item === 'string' ? Stream.spelled(item) : item).taint).reduce(strongerTaint, undefined);
+  return items
+    .map((item) => (typeof item === 'string' ? Stream.spelled(item) : item).taint)
+    .reduce(strongerTaint, undefined);
 }

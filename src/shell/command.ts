@@ -27,19 +27,24 @@ export function runSimple(command: Simple, state: State, failureMatters: boolean
     const operands = words
       .slice(1)
       .flatMap((word): (string | Binding)[] =>
-        word.assignment ? [expandAssignment(word.assignment, state)] : expandFields(word.parts, state),
+        word.assignment
+          ? [expandAssignment(word.assignment, state)]
+          : expandFields(word.parts, state),
       );
-    return withRedirects(redirects, state, () => finish(state, declare(bareText(words[0]!.parts)!, operands, state)));
+    return withRedirects(redirects, state, () =>
+      finish(state, declare(bareText(words[0]!.parts)!, operands, state)),
+    );
   }
   const argv = words.flatMap((word) => expandFields(word.parts, state));
   within('fields', argv.length);
   if (argv.length === 0) {
     for (const assignment of assignments) bind(expandAssignment(assignment, state), state);
-    const substitutes = [...words, ...assignments.map(({ value }) => ({ parts: value }))].some(({ parts }) =>
-      parts.some((part) => part.type !== 'text'),
+    const substitutes = [...words, ...assignments.map(({ value }) => ({ parts: value }))].some(
+      ({ parts }) => parts.some((part) => part.type !== 'text'),
     );
     // `$(<file)` prints the file.
-    const prints = assignments.length === 0 && redirects.length === 1 && redirects[0]!.operator === '<';
+    const prints =
+      assignments.length === 0 && redirects.length === 1 && redirects[0]!.operator === '<';
     return withRedirects(redirects, state, () => {
       if (prints) state.print(state.input);
       return finish(state, substitutes ? state.status || undefined : true);
@@ -55,7 +60,8 @@ export function runSimple(command: Simple, state: State, failureMatters: boolean
   );
   for (const after of results) after.lastArgument = argv.at(-1)!;
   // Any change to the disk can fail, for want of space or permission, and then the disk is as it was.
-  if (unchanged && results.some((after) => !after.disk.equals(unchanged.disk))) return [...results, ...finish(unchanged, false)];
+  if (unchanged && results.some((after) => !after.disk.equals(unchanged.disk)))
+    return [...results, ...finish(unchanged, false)];
   return results;
 }
 
@@ -79,8 +85,14 @@ function withAliases(command: Simple, argv: string[], state: State): State[] {
   if (alias === undefined) return invoke(argv, state);
   const { aliases } = state;
   const aliased = Object.assign(state.fork(), { aliases: without(aliases, name) });
-  const results = runScript({ name: `alias ${name}`, source: [alias, ...argv.slice(1).map(quote)].join(' ') }, aliased);
-  return join([...results.map((after) => Object.assign(after, { aliases })), ...invoke(argv, state)]);
+  const results = runScript(
+    { name: `alias ${name}`, source: [alias, ...argv.slice(1).map(quote)].join(' ') },
+    aliased,
+  );
+  return join([
+    ...results.map((after) => Object.assign(after, { aliases })),
+    ...invoke(argv, state),
+  ]);
 }
 
 /** Runs a function, a builtin or a program. */
@@ -98,7 +110,11 @@ export function invoke(argv: string[], state: State, withFunctions = true): Stat
   const call = new Call(state, name, args);
   if (!isKnown(name)) return runUnknownProgram(call, spelled);
   // We cannot tell which programs are installed.
-  if (!builtin && state.functions.has(NOT_FOUND) && !analysis.activeFunctions.some(({ key }) => key.includes(`\0${NOT_FOUND}\0`)))
+  if (
+    !builtin &&
+    state.functions.has(NOT_FOUND) &&
+    !analysis.activeFunctions.some(({ key }) => key.includes(`\0${NOT_FOUND}\0`))
+  )
     invoke([NOT_FOUND, ...argv], state.fork());
   const outcome = builtin ? builtin(call) : runExecutable(call, spelled);
   return Array.isArray(outcome) ? outcome : finish(state, outcome ?? undefined);
@@ -120,11 +136,19 @@ function callFunction(definition: ShellFunction, argv: string[], state: State): 
   const { activeFunctions, parallelDepth, forks } = analysis;
   const key = [state.cwd, ...argv].join('\0');
   const earlier = activeFunctions.filter((active) => active.key === key);
-  if (earlier.length > 0 && earlier[0]!.parallelDepth < parallelDepth && earlier[0]!.forks === forks) {
-    state.emit({ kind: 'halt-machine', detail: `a fork bomb: ${argv[0]} starts copies of itself without end` });
+  if (
+    earlier.length > 0 &&
+    earlier[0]!.parallelDepth < parallelDepth &&
+    earlier[0]!.forks === forks
+  ) {
+    state.emit({
+      kind: 'halt-machine',
+      detail: `a fork bomb: ${argv[0]} starts copies of itself without end`,
+    });
     return finish(state, undefined);
   }
-  if (earlier.length >= UNDECIDED_RECURSIONS && earlier[0]!.forks < forks) return finish(state, undefined);
+  if (earlier.length >= UNDECIDED_RECURSIONS && earlier[0]!.forks < forks)
+    return finish(state, undefined);
 
   activeFunctions.push({ key, parallelDepth, forks });
   state.positional = argv.slice(1);
@@ -136,7 +160,12 @@ function callFunction(definition: ShellFunction, argv: string[], state: State): 
     // An EXIT trap still sees the locals of the function that exited.
     if (after.flow === 'exit') continue;
     for (const [name, variable] of after.locals.at(-1) ?? []) after.store(name, variable);
-    Object.assign(after, { locals: after.locals.slice(0, -1), positional, loopDepth, flow: undefined });
+    Object.assign(after, {
+      locals: after.locals.slice(0, -1),
+      positional,
+      loopDepth,
+      flow: undefined,
+    });
   }
   return join(results);
 }

@@ -21,7 +21,18 @@ const COMPARISONS: Record<string, (a: bigint, b: bigint) => boolean> = {
   '-gt': (a, b) => a > b,
   '-ge': (a, b) => a >= b,
 };
-const BINARY = new Set(['=', '==', '!=', '<', '>', '=~', '-nt', '-ot', '-ef', ...Object.keys(COMPARISONS)]);
+const BINARY = new Set([
+  '=',
+  '==',
+  '!=',
+  '<',
+  '>',
+  '=~',
+  '-nt',
+  '-ot',
+  '-ef',
+  ...Object.keys(COMPARISONS),
+]);
 
 export const not = (status: Status): Status => (status === undefined ? undefined : !status);
 export const both = (a: Status, b: Status): Status => (a === false || b === false ? false : a && b);
@@ -46,7 +57,8 @@ function testFile(letter: string, path: string, state: State): Status {
 }
 
 function unary(operator: string, text: string, state: State): Status {
-  if (operator === '-n' || operator === '-z') return operator === '-n' ? isNonEmpty(text, state) : not(isNonEmpty(text, state));
+  if (operator === '-n' || operator === '-z')
+    return operator === '-n' ? isNonEmpty(text, state) : not(isNonEmpty(text, state));
   if (operator === '-v') return isNonEmpty(readNamed(text, state), state) || undefined;
   return /^-[toR]$/.test(operator) ? undefined : testFile(operator[1]!, text, state);
 }
@@ -54,22 +66,30 @@ function unary(operator: string, text: string, state: State): Status {
 export function matches(text: string, pattern: string, state: State): Status {
   if (pattern === '*') return true;
   if (text.includes(HOLE.unset)) state.analysis.variablesUncertain = true;
-  return isKnown(text + pattern) ? new Pattern(pattern, state.analysis.budget, state.options.has('nocasematch')).matches(text) : undefined;
+  return isKnown(text + pattern)
+    ? new Pattern(pattern, state.analysis.budget, state.options.has('nocasematch')).matches(text)
+    : undefined;
 }
 
 function binary(left: string, operator: string, right: Operand, state: State): Status {
   if (/^[=!]?=$/.test(operator) && right.pattern)
-    return (operator === '!=' ? not : (status: Status) => status)(matches(left, right.pattern(), state));
+    return (operator === '!=' ? not : (status: Status) => status)(
+      matches(left, right.pattern(), state),
+    );
   const text = right.text();
   const compare = COMPARISONS[operator];
   if (compare) {
     // `[[` evaluates both sides as arithmetic, while `[` wants plain integers.
-    const [a, b] = [left, text].map((side) => (right.pattern ? arithmetic(side, state) : /^-?\d+$/.test(side) ? BigInt(side) : undefined));
+    const [a, b] = [left, text].map((side) =>
+      right.pattern ? arithmetic(side, state) : /^-?\d+$/.test(side) ? BigInt(side) : undefined,
+    );
     return a === undefined || b === undefined ? undefined : compare(a, b);
   }
   if (operator === '=~') assign('BASH_REMATCH', HOLE.unknown, state);
   if ((left + text).includes(HOLE.unset)) state.analysis.variablesUncertain = true;
-  return /^[=!]?=$/.test(operator) && isKnown(left + text) ? (left === text) === (operator !== '!=') : undefined;
+  return /^[=!]?=$/.test(operator) && isKnown(left + text)
+    ? (left === text) === (operator !== '!=')
+    : undefined;
 }
 
 function evaluate(operands: Operand[], [and, or]: [string, string], state: State): Status {
@@ -82,9 +102,12 @@ function evaluate(operands: Operand[], [and, or]: [string, string], state: State
     if (left <= 0) return ((at = Infinity), undefined);
     if (left >= 3 && BINARY.has(next(1))) {
       at += 3;
-      return live ? binary(operands[at - 3]!.text(), next(-2), operands[at - 1]!, state) : undefined;
+      return live
+        ? binary(operands[at - 3]!.text(), next(-2), operands[at - 1]!, state)
+        : undefined;
     }
-    if (left >= 2 && next() === '!') return (at++, not(state.analysis.budget.nested(() => primary(live))));
+    if (left >= 2 && next() === '!')
+      return (at++, not(state.analysis.budget.nested(() => primary(live))));
     if (left >= 3 && next() === '(') {
       at++;
       const inner = state.analysis.budget.nested(() => disjunction(live));
@@ -98,13 +121,15 @@ function evaluate(operands: Operand[], [and, or]: [string, string], state: State
 
   function conjunction(live: boolean): Status {
     let status = primary(live);
-    while (next() === and) status = both(status, (at++, primary(live && !(shortCircuits && status === false))));
+    while (next() === and)
+      status = both(status, (at++, primary(live && !(shortCircuits && status === false))));
     return status;
   }
 
   function disjunction(live: boolean): Status {
     let status = conjunction(live);
-    while (next() === or) status = either(status, (at++, conjunction(live && !(shortCircuits && status === true))));
+    while (next() === or)
+      status = either(status, (at++, conjunction(live && !(shortCircuits && status === true))));
     return status;
   }
 

@@ -28,24 +28,41 @@ const ZSH_QUALIFIER = /(?<=[*?])\(([./@\dDNAo^,[\]-]+)\)$/;
 
 function tildeValue(user: string, state: State): string {
   const home = state.text('HOME') ?? state.analysis.around.home;
-  if (user === '' || user === state.environment.USER) return user === '' ? home : state.analysis.around.home;
-  if (user === '+' || user === '-') return state.text(user === '+' ? 'PWD' : 'OLDPWD') ?? HOLE.unknown;
-  if (/^[-+]?\d+$/.test(user)) return [state.folder.spelled, ...state.directories][Number(user)] ?? HOLE.unknown;
+  if (user === '' || user === state.environment.USER)
+    return user === '' ? home : state.analysis.around.home;
+  if (user === '+' || user === '-')
+    return state.text(user === '+' ? 'PWD' : 'OLDPWD') ?? HOLE.unknown;
+  if (/^[-+]?\d+$/.test(user))
+    return [state.folder.spelled, ...state.directories][Number(user)] ?? HOLE.unknown;
   return user === 'root' ? '/root' : childOf(parentOf(state.analysis.around.home), user);
 }
 
 /** A tilde counts at the start of a word, and in an assignment also after a colon. Quoting any of the name turns it off. */
-function literalPieces(text: string, place: { first: boolean; last: boolean; assigned: boolean }, state: State): Piece[] {
+function literalPieces(
+  text: string,
+  place: { first: boolean; last: boolean; assigned: boolean },
+  state: State,
+): Piece[] {
   if (!text.includes('~')) return [{ text, kind: 'literal' }];
-  const start = [place.first ? '^' : '(?!)', ...(place.assigned ? [':', '^\\w+\\+?='] : [])].join('|');
+  const start = [place.first ? '^' : '(?!)', ...(place.assigned ? [':', '^\\w+\\+?='] : [])].join(
+    '|',
+  );
   const tilde = new RegExp(`(?<=${start})~([\\w.+-]*)(?=[/:]${place.last ? '|$' : ''})`);
   return text
     .split(tilde)
-    .map((piece, index) => (index % 2 === 0 ? { text: piece, kind: 'literal' } : { text: tildeValue(piece, state), kind: 'quoted' }));
+    .map((piece, index) =>
+      index % 2 === 0
+        ? { text: piece, kind: 'literal' }
+        : { text: tildeValue(piece, state), kind: 'quoted' },
+    );
 }
 
 function substitution(part: Part & { type: 'command' | 'process' }, state: State): string {
-  const output = captureOutput(part.body, state, part.type === 'process' && part.writes ? Stream.UNKNOWN : state.input);
+  const output = captureOutput(
+    part.body,
+    state,
+    part.type === 'process' && part.writes ? Stream.UNKNOWN : state.input,
+  );
   if (part.type === 'command') {
     if (output.taint) return output.taint;
     const text = output.text.replaceAll('\0', '');
@@ -62,10 +79,16 @@ export function expandPieces(parts: Part[], state: State, tilde: boolean | 'assi
   const pieces = parts.flatMap((part, index): Piece[] => {
     const kind = part.quoted ? 'quoted' : 'expanded';
     if (part.type === 'parameter') return expandParameter(part, state);
-    if (part.type === 'arithmetic') return [{ text: spellNumber(arithmetic(expandText(part.expression, state), state)), kind }];
+    if (part.type === 'arithmetic')
+      return [{ text: spellNumber(arithmetic(expandText(part.expression, state), state)), kind }];
     if (part.type !== 'text') return [{ text: substitution(part, state), kind }];
-    if (part.quoted || !tilde) return [{ text: part.text, kind: part.quoted ? 'quoted' : 'literal' }];
-    return literalPieces(part.text, { first: index === 0, last: index === parts.length - 1, assigned: tilde === 'assigned' }, state);
+    if (part.quoted || !tilde)
+      return [{ text: part.text, kind: part.quoted ? 'quoted' : 'literal' }];
+    return literalPieces(
+      part.text,
+      { first: index === 0, last: index === parts.length - 1, assigned: tilde === 'assigned' },
+      state,
+    );
   });
   const length = pieces.reduce((sum, piece) => sum + piece.text.length, 0);
   within('value', length);
@@ -76,13 +99,17 @@ export function expandPieces(parts: Part[], state: State, tilde: boolean | 'assi
 const joinPieces = (pieces: Piece[]): string => pieces.map((piece) => piece.text).join('');
 
 /** Expands without splitting or globbing. */
-export const expandText = (parts: Part[], state: State, tilde = false): string => joinPieces(expandPieces(parts, state, tilde));
+export const expandText = (parts: Part[], state: State, tilde = false): string =>
+  joinPieces(expandPieces(parts, state, tilde));
 
-export const expandAssigned = (parts: Part[], state: State): string => joinPieces(expandPieces(parts, state, 'assigned'));
+export const expandAssigned = (parts: Part[], state: State): string =>
+  joinPieces(expandPieces(parts, state, 'assigned'));
 
-const patternOf = ({ text, kind }: Piece): string => (kind === 'quoted' ? escapePattern(text) : text);
+const patternOf = ({ text, kind }: Piece): string =>
+  kind === 'quoted' ? escapePattern(text) : text;
 
-export const expandPattern = (parts: Part[], state: State): string => expandPieces(parts, state, true).map(patternOf).join('');
+export const expandPattern = (parts: Part[], state: State): string =>
+  expandPieces(parts, state, true).map(patternOf).join('');
 
 /** Matches one separator: a run of IFS blanks, with at most one other IFS character inside it. */
 export function separatorFor(ifs: string): RegExp {
@@ -109,7 +136,9 @@ function splitFields(pieces: Piece[], state: State): Field[] {
   for (const [at, given] of pieces.entries()) {
     // Unquoted items are joined by the first IFS character and split again, which can make empty fields.
     const piece: Piece =
-      given.kind === 'boundary' && pieces[at + 1]?.kind === 'expanded' && ifs !== '' ? { text: ifs[0]!, kind: 'expanded' } : given;
+      given.kind === 'boundary' && pieces[at + 1]?.kind === 'expanded' && ifs !== ''
+        ? { text: ifs[0]!, kind: 'expanded' }
+        : given;
     if (piece.kind === 'boundary') open = undefined;
     else if (piece.kind !== 'expanded') add(piece);
     else if (!isKnown(ifs)) add({ text: HOLE.unknown, kind: 'quoted' });
@@ -128,7 +157,12 @@ function splitFields(pieces: Piece[], state: State): Field[] {
 
 function matchFiles(field: Field, state: State): string[] {
   const { analysis, options } = state;
-  if (!field.globs || options.has('noglob') || new Pattern(field.pattern, analysis.budget).isLiteral) return [field.text];
+  if (
+    !field.globs ||
+    options.has('noglob') ||
+    new Pattern(field.pattern, analysis.budget).isLiteral
+  )
+    return [field.text];
   const known = isKnown(field.text) && (field.text.startsWith('/') || isKnown(state.cwd));
   // The pattern is matched later, once a program says what it does with the path.
   if (!known || state.machine) return [field.text.replace(/\*+|\?|\[[^\]/]+\]/g, HOLE.wildcard)];
@@ -136,21 +170,38 @@ function matchFiles(field: Field, state: State): string[] {
   const qualifier = ZSH_QUALIFIER.exec(field.pattern)?.[1];
   if (qualifier) analysis.zshDiffers = 'surely';
   else if (field.pattern.includes('**/')) analysis.zshDiffers ??= 'maybe';
-  const matches = glob(state.disk, state.cwd, zsh ? field.pattern.replace(ZSH_QUALIFIER, '') : field.pattern, {
-    dotglob: options.has('dotglob') || Boolean(state.text('GLOBIGNORE')) || (zsh && qualifier?.includes('D')),
-    globstar: zsh || options.has('globstar'),
-    nocaseglob: options.has('nocaseglob'),
-  });
-  for (const match of matches) analysis.discovered.add(state.disk.resolve(state.absolute(match), false).path);
+  const matches = glob(
+    state.disk,
+    state.cwd,
+    zsh ? field.pattern.replace(ZSH_QUALIFIER, '') : field.pattern,
+    {
+      dotglob:
+        options.has('dotglob') ||
+        Boolean(state.text('GLOBIGNORE')) ||
+        (zsh && qualifier?.includes('D')),
+      globstar: zsh || options.has('globstar'),
+      nocaseglob: options.has('nocaseglob'),
+    },
+  );
+  for (const match of matches)
+    analysis.discovered.add(state.disk.resolve(state.absolute(match), false).path);
   return matches.length > 0 || options.has('nullglob') ? matches : [field.text];
 }
 
 /** Expands one word of a command into arguments, in bash's order. */
 export function expandFields(parts: Part[], state: State): string[] {
   const [first] = parts;
-  if (parts.length === 1 && first?.type === 'text' && (first.quoted || !/[*?[({~]/.test(first.text))) return [first.text];
+  if (
+    parts.length === 1 &&
+    first?.type === 'text' &&
+    (first.quoted || !/[*?[({~]/.test(first.text))
+  )
+    return [first.text];
   // Bash expands the tilde in any argument that looks like an assignment, as in `dd of=~/file`.
-  const tilde = first?.type === 'text' && !first.quoted && /^[A-Za-z_]\w*\+?=/.test(first.text) ? 'assigned' : true;
+  const tilde =
+    first?.type === 'text' && !first.quoted && /^[A-Za-z_]\w*\+?=/.test(first.text)
+      ? 'assigned'
+      : true;
   const words = expandBraces(parts, state.analysis.budget);
   const fields = words
     .flatMap((word) => splitFields(expandPieces(word, state, words.length > 1 || tilde), state))

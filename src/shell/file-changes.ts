@@ -27,13 +27,28 @@ export function rewriteWith(text: Stream, old: Node | undefined): NewEffect['rew
 
 /** Changing one path. Each change reports its effect, and alters the disk for what follows. */
 export class FileChanges extends FileView {
-  remove(argument: string, how: { recursive?: boolean; swept?: boolean; emptyFolder?: boolean } = {}): boolean {
+  remove(
+    argument: string,
+    how: { recursive?: boolean; swept?: boolean; emptyFolder?: boolean } = {},
+  ): boolean {
     return this.eachTarget(argument, { follow: false, removes: true }, (target) => {
       const { node, path } = target;
       const recursive = how.recursive || target.deep;
-      const swept = how.swept || target.swept || this.state.analysis.discovered.has(path) || path.includes(HOLE.wildcard);
+      const swept =
+        how.swept ||
+        target.swept ||
+        this.state.analysis.discovered.has(path) ||
+        path.includes(HOLE.wildcard);
       if (!node || target.unreachable)
-        return (this.report(target, { kind: 'delete', recursive, swept, missing: !this.state.machine && !target.certainty }), false);
+        return (
+          this.report(target, {
+            kind: 'delete',
+            recursive,
+            swept,
+            missing: !this.state.machine && !target.certainty,
+          }),
+          false
+        );
       if (node.type === 'directory' && !recursive) {
         const left = this.state.disk.entries(node);
         const goes = how.emptyFolder && left.every(([, child]) => child.doubtful);
@@ -42,7 +57,10 @@ export class FileChanges extends FileView {
           // The folder may stay. Only a file that is in its place on other paths surely goes.
           this.state.disk.put(path, { ...node, doubtful: true, alternatives: undefined });
           const files: Node = { type: 'file', alternatives: node.alternatives };
-          return (this.report(target, { kind: 'delete', swept, losses: this.lossOf(files, true) }), false);
+          return (
+            this.report(target, { kind: 'delete', swept, losses: this.lossOf(files, true) }),
+            false
+          );
         }
       }
       // Through `link/`, rm empties the folder but cannot remove it.
@@ -52,7 +70,10 @@ export class FileChanges extends FileView {
           kind: 'delete',
           recursive,
           swept,
-          losses: this.replace(target, stays ? { type: 'directory', doubtful: node.doubtful } : null),
+          losses: this.replace(
+            target,
+            stays ? { type: 'directory', doubtful: node.doubtful } : null,
+          ),
         });
       // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on it.
       if (/(?:^|\/)\.\.?\/*$/.test(argument)) return (this.perhaps(take), false);
@@ -69,10 +90,16 @@ export class FileChanges extends FileView {
     const files: OpenFile[] = [];
     const opens = this.eachTarget(argument, { follow: true, removes: false }, (target) => {
       files.push(...this.openTarget(target, append));
-      return target.node?.type !== 'directory' && !target.unreachable && !/^\/[^/]*$/.test(target.path);
+      return (
+        target.node?.type !== 'directory' && !target.unreachable && !/^\/[^/]*$/.test(target.path)
+      );
     });
-    const inLostFolder = !argument.startsWith('/') && this.state.folder.held !== undefined && !isKnown(this.state.cwd);
-    return { mayFail: !opens || inLostFolder, close: (after, content) => files.forEach((file) => file.close(after, content)) };
+    const inLostFolder =
+      !argument.startsWith('/') && this.state.folder.held !== undefined && !isKnown(this.state.cwd);
+    return {
+      mayFail: !opens || inLostFolder,
+      close: (after, content) => files.forEach((file) => file.close(after, content)),
+    };
   }
 
   write(argument: string, content: Stream, append = false): void {
@@ -80,12 +107,20 @@ export class FileChanges extends FileView {
   }
 
   /** Changes a file in place, as `sed -i` does. It is saved first only if the edit `rewrites` it. */
-  edit(argument: string, change: (text: string) => string = () => HOLE.unknown, rewrites = true): void {
+  edit(
+    argument: string,
+    change: (text: string) => string = () => HOLE.unknown,
+    rewrites = true,
+  ): void {
     this.eachTarget(argument, { follow: true, removes: false }, (target) => {
       const { node } = target;
       if (node?.type === 'directory' || this.writesDevice(target)) return false;
       const content = node && this.state.disk.contentOf(node).through(change);
-      this.report(target, { kind: 'edit', content, losses: node && rewrites ? this.lossOf(node, false) : undefined });
+      this.report(target, {
+        kind: 'edit',
+        content,
+        losses: node && rewrites ? this.lossOf(node, false) : undefined,
+      });
       if (node && !target.certainty) this.state.disk.put(target.path, { ...node, content });
       return true;
     });
@@ -93,21 +128,46 @@ export class FileChanges extends FileView {
 
   /** Makes a file, folder or link if nothing is there. */
   create(argument: string, node: Node, withParents = false): boolean {
-    if (argument === '' || isTooLong(this.state.absolute(argument)) || (argument.endsWith('/') && node.type !== 'directory')) return false;
+    if (
+      argument === '' ||
+      isTooLong(this.state.absolute(argument)) ||
+      (argument.endsWith('/') && node.type !== 'directory')
+    )
+      return false;
     const target: Target = this.locate(argument, node.type === 'file');
-    if (target.node?.doubtful && node.type !== 'directory') this.report(target, { kind: 'create', folder: false, content: node.content });
-    if (target.node || this.isThroughLink(argument) || HARMLESS_DEVICES.test(target.path)) return false;
+    if (target.node?.doubtful && node.type !== 'directory')
+      this.report(target, { kind: 'create', folder: false, content: node.content });
+    if (target.node || this.isThroughLink(argument) || HARMLESS_DEVICES.test(target.path))
+      return false;
     if (!target.path.startsWith('/'))
-      return (this.report({ ...target, certainty: 'unknown' }, { kind: 'create', folder: node.type === 'directory' }), false);
-    this.report(target, { kind: 'create', folder: node.type === 'directory', content: node.content });
+      return (
+        this.report(
+          { ...target, certainty: 'unknown' },
+          { kind: 'create', folder: node.type === 'directory' },
+        ),
+        false
+      );
+    this.report(target, {
+      kind: 'create',
+      folder: node.type === 'directory',
+      content: node.content,
+    });
     const blocked = withParents ? this.blockedByFile(target.path) : this.isUnreachable(target);
-    if (!blocked) this.state.disk.put(target.path, target.unreachable && !withParents ? { ...node, doubtful: true } : node);
+    if (!blocked)
+      this.state.disk.put(
+        target.path,
+        target.unreachable && !withParents ? { ...node, doubtful: true } : node,
+      );
     return !blocked && !target.doubtful;
   }
 
   changePermissions(argument: string, recursive: boolean): void {
     this.eachTarget(argument, { follow: true, removes: recursive }, (target) => {
-      this.report(target, { kind: 'permissions', recursive, missing: !target.node && !this.state.machine && !target.certainty });
+      this.report(target, {
+        kind: 'permissions',
+        recursive,
+        missing: !target.node && !this.state.machine && !target.certainty,
+      });
       return true;
     });
   }
@@ -134,21 +194,34 @@ export class FileChanges extends FileView {
 
   private lossOf(node: Node, seekCopies: boolean): () => Loss[] {
     const { disk, analysis } = this.state;
-    const after = seekCopies && (disk.placements.size > 0 || disk.git.size > 0) ? disk.fork() : undefined;
+    const after =
+      seekCopies && (disk.placements.size > 0 || disk.git.size > 0) ? disk.fork() : undefined;
     let losses: Loss[] | undefined;
     return () => (losses ??= analysis.around.unsaved.lostWith(node, disk, after));
   }
 
   private openTarget(target: Target, append: boolean): OpenFile[] {
     const { node: old, path } = target;
-    if (old?.type === 'directory' || HARMLESS_DEVICES.test(path) || this.writesDevice(target)) return [];
-    const twin = old?.hardLinkTo === undefined || target.certainty ? undefined : this.locate(old.hardLinkTo);
-    if (twin?.node && twin.node.origin === old?.origin && twin.node.hardLinkTo === undefined) return this.openTarget(twin, append);
+    if (old?.type === 'directory' || HARMLESS_DEVICES.test(path) || this.writesDevice(target))
+      return [];
+    const twin =
+      old?.hardLinkTo === undefined || target.certainty ? undefined : this.locate(old.hardLinkTo);
+    if (twin?.node && twin.node.origin === old?.origin && twin.node.hardLinkTo === undefined)
+      return this.openTarget(twin, append);
     const emptied: Node = { type: 'file', content: Stream.EMPTY };
-    const kind = append && (old || target.certainty) ? 'edit' : old || target.certainty ? 'overwrite' : 'create';
-    const effect = this.report(target, { kind, losses: old && !append ? this.replace(target, emptied, twin !== undefined) : undefined });
+    const kind =
+      append && (old || target.certainty)
+        ? 'edit'
+        : old || target.certainty
+          ? 'overwrite'
+          : 'create';
+    const effect = this.report(target, {
+      kind,
+      losses: old && !append ? this.replace(target, emptied, twin !== undefined) : undefined,
+    });
     if (target.certainty === 'unknown') return [];
-    if (!old && !this.isUnreachable(target)) this.state.disk.put(path, target.unreachable ? { ...emptied, doubtful: true } : emptied);
+    if (!old && !this.isUnreachable(target))
+      this.state.disk.put(path, target.unreachable ? { ...emptied, doubtful: true } : emptied);
     const before = old && append ? this.state.disk.contentOf(old) : Stream.EMPTY;
     return [
       {
@@ -160,14 +233,20 @@ export class FileChanges extends FileView {
           effect.content = effect.content?.or(content) ?? content;
           if (target.certainty) return;
           // An edited file is still the same piece of work, so deleting it later still loses that work.
-          const origin = old?.origin !== undefined && (append || (continues && !after.disk.keeps(old.origin))) ? old.origin : undefined;
+          const origin =
+            old?.origin !== undefined && (append || (continues && !after.disk.keeps(old.origin)))
+              ? old.origin
+              : undefined;
           const current = after.disk.at(path);
           if (current && current.origin === (append ? old?.origin : undefined))
             after.disk.put(path, {
               ...(append && old),
               type: 'file',
               origin,
-              content: current.content === (old && append ? old.content : Stream.EMPTY) ? content : content.or(Stream.UNKNOWN),
+              content:
+                current.content === (old && append ? old.content : Stream.EMPTY)
+                  ? content
+                  : content.or(Stream.UNKNOWN),
             });
         },
       },
@@ -180,11 +259,16 @@ export class FileChanges extends FileView {
     return isDevice;
   }
 
-  protected eachTarget(argument: string, use: { follow: boolean; removes: boolean }, act: (target: Target) => boolean): boolean {
+  protected eachTarget(
+    argument: string,
+    use: { follow: boolean; removes: boolean },
+    act: (target: Target) => boolean,
+  ): boolean {
     const targets = targetsOf(this.state, argument, use);
     if (targets.some((target) => target.certainty)) this.state.analysis.disturbed = true;
     if (use.follow && !use.removes && targets.length === 1)
-      for (const place of [this.locate(argument, false), targets[0]!]) this.onHiddenFile(place, act);
+      for (const place of [this.locate(argument, false), targets[0]!])
+        this.onHiddenFile(place, act);
     return targets.map(act).every(Boolean) && targets.length === 1 && !targets[0]!.doubtful;
   }
 
@@ -201,7 +285,16 @@ export class FileChanges extends FileView {
     const { path, certainty, node } = target;
     const mayBePrecious =
       node !== undefined &&
-      (node.type !== 'file' || node.children !== undefined || node.alternatives !== undefined || isPrecious(nameOf(node.origin ?? '')));
-    return this.state.emit({ path, certainty, folder: node?.type === 'directory', mayBePrecious, ...effect });
+      (node.type !== 'file' ||
+        node.children !== undefined ||
+        node.alternatives !== undefined ||
+        isPrecious(nameOf(node.origin ?? '')));
+    return this.state.emit({
+      path,
+      certainty,
+      folder: node?.type === 'directory',
+      mayBePrecious,
+      ...effect,
+    });
   }
 }

@@ -52,7 +52,10 @@ export class FileView {
 
   /** Whether an earlier step may have given the file a second name. */
   mayBeLinked(node: Node | undefined): boolean {
-    return node?.origin !== undefined && ancestry(node.origin).some((path) => this.state.disk.placements.has(path));
+    return (
+      node?.origin !== undefined &&
+      ancestry(node.origin).some((path) => this.state.disk.placements.has(path))
+    );
   }
 
   isFolder(argument: string): boolean {
@@ -63,7 +66,10 @@ export class FileView {
   secretIn({ path, node }: Place): string | undefined {
     if (this.state.machine || !node) return undefined;
     const { home } = this.state.analysis.around;
-    const kinds = [path, ...this.state.disk.carriers(path, node).map(([, carrier]) => carrier.origin!)].map((each) =>
+    const kinds = [
+      path,
+      ...this.state.disk.carriers(path, node).map(([, carrier]) => carrier.origin!),
+    ].map((each) =>
       secretKind(each, home, node.type === 'directory' && (each === path || each === node.origin)),
     );
     return kinds.reduce(strongerTaint, node.content?.taint);
@@ -78,7 +84,8 @@ export class FileView {
     const { node } = place;
     if (!node) return Stream.UNKNOWN;
     const taint = this.secretIn(place);
-    if (taint === HOLE.credential && node.content?.taint !== taint) state.emit({ kind: 'read-secret', path: node.origin ?? place.path });
+    if (taint === HOLE.credential && node.content?.taint !== taint)
+      state.emit({ kind: 'read-secret', path: node.origin ?? place.path });
     const content = state.disk.contentOf(node);
     return new Stream(() => content.text, {
       authored: content.authored,
@@ -96,11 +103,18 @@ export class FileView {
 
   /** A program that we cannot see into may have made it, or the way to it may lead elsewhere. */
   protected mayBeThere(place: Place): boolean {
-    return !place.node && (place.doubtful === true || this.state.analysis.disturbed || this.state.machine !== undefined);
+    return (
+      !place.node &&
+      (place.doubtful === true || this.state.analysis.disturbed || this.state.machine !== undefined)
+    );
   }
 
   protected isUnreachable(place: Place): boolean {
-    return place.unreachable === true && isKnown(parentOf(place.path)) && (!this.mayBeThere(place) || this.blockedByFile(place.path));
+    return (
+      place.unreachable === true &&
+      isKnown(parentOf(place.path)) &&
+      (!this.mayBeThere(place) || this.blockedByFile(place.path))
+    );
   }
 
   /** Whether a file or link stands where a folder on the way to a real path should be. */

@@ -26,7 +26,8 @@ const sameVariable = (a?: Variable, b?: Variable): boolean =>
   a === b || (a?.text === b?.text && a?.flags === b?.flags && sameMap(a?.items, b?.items));
 
 const sameFolder = ({ folder: a }: State, { folder: b }: State): boolean =>
-  a === b || (a.spelled === b.spelled && a.held?.path === b.held?.path && a.held?.origin === b.held?.origin);
+  a === b ||
+  (a.spelled === b.spelled && a.held?.path === b.held?.path && a.held?.origin === b.held?.origin);
 
 /** What a merge could not express as an unknown value. */
 function sameControl(a: State, b: State): boolean {
@@ -51,12 +52,16 @@ function sameShell(a: State, b: State): boolean {
   );
 }
 
-export const sameState = (a: State, b: State): boolean => a.disk.equals(b.disk) && a.input === b.input && sameShell(a, b);
+export const sameState = (a: State, b: State): boolean =>
+  a.disk.equals(b.disk) && a.input === b.input && sameShell(a, b);
 
 function mergeText(a: string | undefined, b: string | undefined): string | undefined {
   if (a === b) return a;
   if (NUMBER.test(a ?? '') && NUMBER.test(b ?? '')) return HOLE.number;
-  return [HOLE.credential, HOLE.download].find((hole) => a?.includes(hole) || b?.includes(hole)) ?? HOLE.unknown;
+  return (
+    [HOLE.credential, HOLE.download].find((hole) => a?.includes(hole) || b?.includes(hole)) ??
+    HOLE.unknown
+  );
 }
 
 const mergeStatus = (a: Status, b: Status): Status => (a === b ? a : undefined);
@@ -76,7 +81,10 @@ export function merge(into: State, other: State): State {
     for (const name of new Set([...into.variables.keys(), ...other.variables.keys()])) {
       const [a, b] = [into.variable(name), other.variable(name)];
       if (!sameVariable(a, b))
-        into.store(name, { text: mergeText(a?.text, b?.text) ?? HOLE.unknown, flags: (a ?? b)!.flags.replace(/[rnA]/g, '') });
+        into.store(name, {
+          text: mergeText(a?.text, b?.text) ?? HOLE.unknown,
+          flags: (a ?? b)!.flags.replace(/[rnA]/g, ''),
+        });
     }
   }
   if (!sameFolder(into, other)) into.folder = WorkingFolder.UNKNOWN;
@@ -86,7 +94,10 @@ export function merge(into: State, other: State): State {
   return mergeOutside(into, other);
 }
 
-export function mergeWhere(states: State[], alike: (a: State, b: State) => boolean = sameControl): State[] {
+export function mergeWhere(
+  states: State[],
+  alike: (a: State, b: State) => boolean = sameControl,
+): State[] {
   const kept: State[] = [];
   for (const state of states) {
     const twin = kept.find((other) => alike(other, state));
@@ -101,9 +112,16 @@ export function join(states: State[]): State[] {
   if (states.length < 2) return states;
   const most = states[0]!.analysis.budget.steps > LONG.steps ? LONG.paths : MAX_PATHS;
   let joined = mergeWhere(states, sameState);
-  if (joined.length > most) joined = mergeWhere(joined, (a, b) => a.status === b.status && sameShell(a, b));
-  if (joined.length > most) joined = mergeWhere(joined, (a, b) => sameFolder(a, b) && a.status === b.status && sameControl(a, b));
-  return joined.length > most ? mergeWhere(joined, (a, b) => a.status === b.status && sameControl(a, b)) : joined;
+  if (joined.length > most)
+    joined = mergeWhere(joined, (a, b) => a.status === b.status && sameShell(a, b));
+  if (joined.length > most)
+    joined = mergeWhere(
+      joined,
+      (a, b) => sameFolder(a, b) && a.status === b.status && sameControl(a, b),
+    );
+  return joined.length > most
+    ? mergeWhere(joined, (a, b) => a.status === b.status && sameControl(a, b))
+    : joined;
 }
 
 /** Sorts paths by status. One whose status is unknown goes both ways. */

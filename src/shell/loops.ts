@@ -29,24 +29,33 @@ function repeat(start: State[], exits: State[], round: (states: State[]) => Stat
     const before = live.map((state) => state.fork());
     const exited = exits.length;
     // The second round always runs, so that output of unknown length shows as unknown.
-    live = round(live).filter((state) => rounds === 0 || !before.some((earlier) => sameState(earlier, state)));
+    live = round(live).filter(
+      (state) => rounds === 0 || !before.some((earlier) => sameState(earlier, state)),
+    );
     if (exits.length > exited) undecided++;
     if (live.length === 0 || (undecided < UNDECIDED_ROUNDS && rounds < DECIDED_ROUNDS)) {
       // A loop that never ends here may still be ended from outside.
-      if (live.length === 0 && exits.length === 0) exits.push(...before.flatMap((state) => finish(state, undefined)));
+      if (live.length === 0 && exits.length === 0)
+        exits.push(...before.flatMap((state) => finish(state, undefined)));
       continue;
     }
     live = mergeWhere([...live, ...before]);
-    if (++widened > WIDENED_ROUNDS) return void exits.push(...live.flatMap((state) => finish(state, undefined)));
+    if (++widened > WIDENED_ROUNDS)
+      return void exits.push(...live.flatMap((state) => finish(state, undefined)));
   }
 }
 
 export function runLoop(loop: Statement & { type: 'for' | 'while' }, state: State): State[] {
   const loopDepth = state.loopDepth++;
-  return (loop.type === 'for' ? runFor(loop, state) : runWhile(loop, state)).map((after) => Object.assign(after, { loopDepth }));
+  return (loop.type === 'for' ? runFor(loop, state) : runWhile(loop, state)).map((after) =>
+    Object.assign(after, { loopDepth }),
+  );
 }
 
-function runWhile({ condition, until, body, step }: Statement & { type: 'while' }, state: State): State[] {
+function runWhile(
+  { condition, until, body, step }: Statement & { type: 'while' },
+  state: State,
+): State[] {
   const exits: State[] = [];
   repeat([state], exits, (states) => {
     const { succeeded, failed, left } = split(runCondition(condition, states, until));

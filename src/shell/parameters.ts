@@ -21,18 +21,23 @@ interface Value {
 
 const single = (text: string | undefined): Value => ({ texts: text === undefined ? [] : [text] });
 /** An unknown word may be several words, or none. */
-const mayShift = (texts: readonly string[]): boolean => texts.some((text) => text === HOLE.unknown || text === HOLE.unset);
+const mayShift = (texts: readonly string[]): boolean =>
+  texts.some((text) => text === HOLE.unknown || text === HOLE.unset);
 
 function lookUp(spelled: string, subscript: string | undefined, state: State): Value {
   const { positional } = state;
   if (spelled === '@' || spelled === '*') return { texts: [...positional], list: spelled };
-  if (spelled === '#') return single(mayShift(positional) ? HOLE.number : String(positional.length));
+  if (spelled === '#')
+    return single(mayShift(positional) ? HOLE.number : String(positional.length));
   // Code that looks at the status expects a failure, however unlikely we find one.
   if (spelled === '?') return single(HOLE.number);
   if (spelled === '$' || spelled === '!') return single(HOLE.number);
   if (spelled === '-' || !isKnown(spelled)) return single(HOLE.unknown);
   if (/^\d+$/.test(spelled))
-    return single([state.scriptName, ...positional][Number(spelled)] ?? (mayShift(positional) ? HOLE.unknown : undefined));
+    return single(
+      [state.scriptName, ...positional][Number(spelled)] ??
+        (mayShift(positional) ? HOLE.unknown : undefined),
+    );
   const { name, index = subscript } = resolveName(spelled, state);
   const variable = state.variable(name);
   const list = index === '@' || index === '*' ? index : undefined;
@@ -40,7 +45,11 @@ function lookUp(spelled: string, subscript: string | undefined, state: State): V
   if (!variable) return { texts: [], list, absent: true };
   if (variable.items && index === undefined) state.analysis.zshDiffers ??= 'maybe';
   if (list || (variable.items && index === undefined && state.options.has('zsh')))
-    return { texts: [...itemsOf(variable).values()], keys: [...itemsOf(variable).keys()], list: list ?? '@' };
+    return {
+      texts: [...itemsOf(variable).values()],
+      keys: [...itemsOf(variable).keys()],
+      list: list ?? '@',
+    };
   const text = key === undefined ? state.text(name) : itemAt(variable, key);
   return text === HOLE.unset
     ? { texts: [], absent: true }
@@ -49,16 +58,20 @@ function lookUp(spelled: string, subscript: string | undefined, state: State): V
 
 function valueOf(parameter: Parameter, state: State): Value {
   const { name, prefix, operator } = parameter;
-  if (prefix === '!' && (operator === '*' || operator === '@') && !parameter.operand?.length) return single(HOLE.unknown);
+  if (prefix === '!' && (operator === '*' || operator === '@') && !parameter.operand?.length)
+    return single(HOLE.unknown);
   const value = lookUp(name, parameter.index && expandText(parameter.index, state), state);
   if (prefix === '#') {
-    if (value.absent || mayShift(value.texts) || (!value.list && !value.texts.every(isKnown))) return single(HOLE.number);
+    if (value.absent || mayShift(value.texts) || (!value.list && !value.texts.every(isKnown)))
+      return single(HOLE.number);
     return single(String(value.list ? value.texts.length : [...(value.texts[0] ?? '')].length));
   }
   if (prefix !== '!') return value;
   if (parameter.index && value.list) return { texts: value.keys ?? [], list: value.list };
   const reference = state.variables.get(name);
-  return reference?.flags.includes('n') ? single(reference.text) : lookUp(value.texts[0] ?? HOLE.unknown, undefined, state);
+  return reference?.flags.includes('n')
+    ? single(reference.text)
+    : lookUp(value.texts[0] ?? HOLE.unknown, undefined, state);
 }
 
 /** `${x:-y}` and its kin. Gives nothing when the parameter's own value stands. */
@@ -68,7 +81,9 @@ function substitute(parameter: Parameter, value: Value, state: State): Piece[] |
   const missing = value.texts.length === 0 || (operator[0] === ':' && joined === '');
   const action = operator.at(-1);
   const pieces = (): Piece[] =>
-    expandPieces(operand, state, true).map((piece) => (piece.kind === 'literal' ? { ...piece, kind: 'expanded' } : piece));
+    expandPieces(operand, state, true).map((piece) =>
+      piece.kind === 'literal' ? { ...piece, kind: 'expanded' } : piece,
+    );
   const just = (text: string): Piece[] => [{ text, kind: quoted ? 'quoted' : 'expanded' }];
   if (action === '?') return missing ? just(HOLE.unknown) : undefined;
   // An unknown value may be empty, so the other side may run too.
@@ -80,7 +95,11 @@ function substitute(parameter: Parameter, value: Value, state: State): Piece[] |
   if (!missing) return undefined;
   if (action === '-') return [...just(''), ...pieces()];
   const text = expandAssigned(operand, state);
-  assign(parameter.index ? `${parameter.name}[${expandText(parameter.index, state)}]` : parameter.name, text, state);
+  assign(
+    parameter.index ? `${parameter.name}[${expandText(parameter.index, state)}]` : parameter.name,
+    text,
+    state,
+  );
   return just(text);
 }
 
@@ -93,7 +112,8 @@ function slice<T>(items: T[], { operand = [], second }: Parameter, state: State)
 }
 
 function trim(text: string, pattern: Pattern, operator: string): string {
-  if (operator[0] === '#') return text.slice(pattern.ends(text, 0).at(operator === '#' ? 0 : -1) ?? 0);
+  if (operator[0] === '#')
+    return text.slice(pattern.ends(text, 0).at(operator === '#' ? 0 : -1) ?? 0);
   for (let step = 0; step <= text.length; step++) {
     const start = operator === '%' ? text.length - step : step;
     if (pattern.ends(text, start).at(-1) === text.length) return text.slice(0, start);
@@ -101,12 +121,21 @@ function trim(text: string, pattern: Pattern, operator: string): string {
   return text;
 }
 
-function replace(text: string, pattern: Pattern, operator: string, replacement: (match: string) => string): string {
+function replace(
+  text: string,
+  pattern: Pattern,
+  operator: string,
+  replacement: (match: string) => string,
+): string {
   let result = '';
   let copied = 0;
   for (let start = 0; start <= (operator === '/#' ? 0 : text.length); start++) {
     const end = pattern.ends(text, start).at(-1);
-    if (end === undefined || (operator === '/%' && end !== text.length) || (operator === '//' && start === text.length && start > 0))
+    if (
+      end === undefined ||
+      (operator === '/%' && end !== text.length) ||
+      (operator === '//' && start === text.length && start > 0)
+    )
       continue;
     result += text.slice(copied, start) + replacement(text.slice(start, end));
     copied = end;
@@ -116,7 +145,8 @@ function replace(text: string, pattern: Pattern, operator: string, replacement: 
   return result + text.slice(copied);
 }
 
-const swapCase = (text: string): string => (text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase());
+const swapCase = (text: string): string =>
+  text === text.toUpperCase() ? text.toLowerCase() : text.toUpperCase();
 const CASES: Record<string, (text: string) => string> = {
   '^': (text) => text.toUpperCase(),
   ',': (text) => text.toLowerCase(),
@@ -145,7 +175,8 @@ function transformation(letter: string, state: State): (text: string) => string 
 function edit(parameter: Parameter, state: State): (text: string) => string {
   const { operator = '', operand = [], second = [] } = parameter;
   if (operator === '@') return transformation(expandText(operand, state), state);
-  if (operator === ':') return (text) => slice([...text], parameter, state)?.join('') ?? HOLE.unknown;
+  if (operator === ':')
+    return (text) => slice([...text], parameter, state)?.join('') ?? HOLE.unknown;
   const source = expandPattern(operand, state);
   const replacement = expandPieces(second, state, true);
   if (!isKnown(source)) return () => HOLE.unknown;
@@ -153,12 +184,18 @@ function edit(parameter: Parameter, state: State): (text: string) => string {
   const pattern = new Pattern(source || (changeCase ? '?' : ''), state.analysis.budget);
   if (changeCase)
     return (text) =>
-      text.replace(operator.length === 1 ? /^./su : /./gsu, (letter) => (pattern.matches(letter) ? changeCase(letter) : letter));
+      text.replace(operator.length === 1 ? /^./su : /./gsu, (letter) =>
+        pattern.matches(letter) ? changeCase(letter) : letter,
+      );
   if (operator[0] !== '/') return (text) => trim(text, pattern, operator);
   if (source === '' && !/[#%]/.test(operator)) return (text) => text;
   return (text) =>
     replace(text, pattern, operator, (match) => {
-      const result = replacement.map((piece) => (piece.kind === 'quoted' ? piece.text : piece.text.replaceAll('&', () => match))).join('');
+      const result = replacement
+        .map((piece) =>
+          piece.kind === 'quoted' ? piece.text : piece.text.replaceAll('&', () => match),
+        )
+        .join('');
       state.analysis.budget.spend('text', result.length * 8);
       return result;
     });
@@ -166,7 +203,12 @@ function edit(parameter: Parameter, state: State): (text: string) => string {
 
 function zshModifiersOf({ zshModifiers, operator, operand }: Parameter): string | undefined {
   const [only] = operand ?? [];
-  return zshModifiers ?? (operator === ':' && only?.type === 'text' && /^[htreaA]$/.test(only.text) ? `:${only.text}` : undefined);
+  return (
+    zshModifiers ??
+    (operator === ':' && only?.type === 'text' && /^[htreaA]$/.test(only.text)
+      ? `:${only.text}`
+      : undefined)
+  );
 }
 
 export function expandParameter(parameter: Parameter, state: State): Piece[] {
@@ -181,15 +223,20 @@ export function expandParameter(parameter: Parameter, state: State): Piece[] {
   const zsh = state.options.has('zsh');
   if (modifiers) state.analysis.zshDiffers = 'surely';
   if (modifiers && zsh) {
-    for (const letter of modifiers.split(':')) texts = texts.map((text) => mapKnown(text, ZSH_MODIFIERS[letter] ?? String));
+    for (const letter of modifiers.split(':'))
+      texts = texts.map((text) => mapKnown(text, ZSH_MODIFIERS[letter] ?? String));
   } else if (operator === ':' && value.list) {
-    texts = (mayShift(texts) ? undefined : slice(/^[@*]$/.test(name) ? [state.scriptName, ...texts] : texts, parameter, state)) ?? [
+    texts = (mayShift(texts)
+      ? undefined
+      : slice(/^[@*]$/.test(name) ? [state.scriptName, ...texts] : texts, parameter, state)) ?? [
       HOLE.unknown,
     ];
   } else if (operator && !chooses && !(modifiers && !state.variable(modifiers.slice(1)))) {
     const change = edit(parameter, state);
     // An absent variable stays absent: `rm -rf "${DIR%/}"/*` still empties to `/*`.
-    texts = texts.map((text) => (isKnown(text) ? change(text) : text === HOLE.unset ? text : derivedHole(text)));
+    texts = texts.map((text) =>
+      isKnown(text) ? change(text) : text === HOLE.unset ? text : derivedHole(text),
+    );
   }
 
   const ifs = state.text('IFS') ?? ' ';

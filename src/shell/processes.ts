@@ -21,11 +21,17 @@ export function runScript(script: Script, state: State): State[] {
   const downloaded = source.includes(HOLE.download);
   const onlyHole = source.trim().length === 1 && !isKnown(source);
   if (downloaded || onlyHole) {
-    state.emit({ kind: 'run-unknown', cause: downloaded ? 'download' : 'unknown', detail: `the code given to ${script.name}` });
+    state.emit({
+      kind: 'run-unknown',
+      cause: downloaded ? 'download' : 'unknown',
+      detail: `the code given to ${script.name}`,
+    });
     analysis.disturbed = true;
     forgetVariables(state);
   }
-  return onlyHole ? finish(state, undefined) : analysis.inside(script, () => run(parseShell(source, analysis.budget), state));
+  return onlyHole
+    ? finish(state, undefined)
+    : analysis.inside(script, () => run(parseShell(source, analysis.budget), state));
 }
 
 /** Runs the traps of a shell that is ending. Any signal may have come, and in a pipeline bash does not always run the EXIT trap. */
@@ -40,7 +46,15 @@ export function endShell(states: State[], inPipeline = false): State[] {
           ...(signal === 'EXIT' && !inPipeline ? [] : [end.fork()]),
           ...runScript({ name: 'trap', source }, end),
         ]);
-        ends = join(ends.map((end) => Object.assign(end, { status: end.flow ? undefined : status, flow: undefined, levels: 0 })));
+        ends = join(
+          ends.map((end) =>
+            Object.assign(end, {
+              status: end.flow ? undefined : status,
+              flow: undefined,
+              levels: 0,
+            }),
+          ),
+        );
       }
       return ends;
     }),
@@ -49,12 +63,21 @@ export function endShell(states: State[], inPipeline = false): State[] {
 
 /** Takes over what a finished process leaves behind: the disk, its output, unread input and its status. */
 export function adopt(state: State, ended: State): State {
-  return Object.assign(state, { disk: ended.disk, output: ended.output, input: ended.input, status: ended.status });
+  return Object.assign(state, {
+    disk: ended.disk,
+    output: ended.output,
+    input: ended.input,
+    status: ended.status,
+  });
 }
 
 export const asOne = (states: State[]): State => states.reduce(mergeOutside);
 
-function inSubshell(body: Statement, state: State, how: { prepare?(subshell: State): void; inPipeline?: boolean } = {}): State[] {
+function inSubshell(
+  body: Statement,
+  state: State,
+  how: { prepare?(subshell: State): void; inPipeline?: boolean } = {},
+): State[] {
   const subshell = state.fork();
   subshell.traps = NO_TRAPS;
   subshell.loopDepth = 0;
@@ -93,13 +116,20 @@ export function runPipeline(stages: Statement[], state: State): State[] {
     if (index > 0) state.input = state.output ?? Stream.UNKNOWN;
     state.output = isLast ? output : Stream.EMPTY;
     // zsh runs the last stage in the shell itself, so what it sets stays set.
-    if (isLast && (options.has('zsh') || options.has('lastpipe'))) return void (ends = run(stage, state));
+    if (isLast && (options.has('zsh') || options.has('lastpipe')))
+      return void (ends = run(stage, state));
     const ended = inParallel(stage, state);
-    if (isLast && (ended.variables !== state.variables || ended.folder !== state.folder)) analysis.zshDiffers ??= 'maybe';
+    if (isLast && (ended.variables !== state.variables || ended.folder !== state.folder))
+      analysis.zshDiffers ??= 'maybe';
     return void adopt(state, ended);
   });
   // Any stage but the last may die of a closed pipe.
-  return ends.flatMap((end) => finish(Object.assign(end, { input }), options.has('pipefail') && end.status ? undefined : end.status));
+  return ends.flatMap((end) =>
+    finish(
+      Object.assign(end, { input }),
+      options.has('pipefail') && end.status ? undefined : end.status,
+    ),
+  );
 }
 
 /** Runs the body of `$(…)` or `<(…)`, and gives what it prints. */

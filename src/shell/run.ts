@@ -17,11 +17,17 @@ export function finish(state: State, status: Status): State[] {
 }
 
 export function runEach(statement: Statement, states: State[], failureMatters = false): State[] {
-  return join(states.flatMap((state) => (state.flow ? [state] : run(statement, state, failureMatters))));
+  return join(
+    states.flatMap((state) => (state.flow ? [state] : run(statement, state, failureMatters))),
+  );
 }
 
 /** Runs a statement whose status is tested, which turns `set -e` off inside it. */
-export function runCondition(statement: Statement, states: State[], failureMatters = false): State[] {
+export function runCondition(
+  statement: Statement,
+  states: State[],
+  failureMatters = false,
+): State[] {
   const analysis = states[0]?.analysis;
   if (!analysis) return [];
   analysis.conditionDepth++;
@@ -47,13 +53,16 @@ export function run(statement: Statement, state: State, failureMatters = false):
       return runBackground(statement.body, state);
     case 'sequence':
       return statement.statements.reduce(
-        (states, next, index, all) => runEach(next, states, failureMatters && index === all.length - 1),
+        (states, next, index, all) =>
+          runEach(next, states, failureMatters && index === all.length - 1),
         [state],
       );
     case 'chain':
       return runChain(statement, state, failureMatters);
     case 'not':
-      return runCondition(statement.body, [state], true).flatMap((after) => (after.flow ? [after] : finish(after, not(after.status))));
+      return runCondition(statement.body, [state], true).flatMap((after) =>
+        after.flow ? [after] : finish(after, not(after.status)),
+      );
     case 'if':
       return runIf(statement, state);
     case 'case':
@@ -69,10 +78,15 @@ export function run(statement: Statement, state: State, failureMatters = false):
     }
     case 'redirected':
       state.analysis.moveTo(statement);
-      return withRedirects(statement.redirects, state, () => run(statement.body, state, failureMatters));
+      return withRedirects(statement.redirects, state, () =>
+        run(statement.body, state, failureMatters),
+      );
     case 'function':
       state.analysis.budget.spend('text', state.functions.size * 4);
-      state.functions = withEntry(state.functions, statement.name, { body: statement.body, script: state.analysis.location.script });
+      state.functions = withEntry(state.functions, statement.name, {
+        body: statement.body,
+        script: state.analysis.location.script,
+      });
       return finish(state, true);
     case 'unreadable':
       state.analysis.moveTo(statement);
@@ -83,9 +97,18 @@ export function run(statement: Statement, state: State, failureMatters = false):
 
 function exitOnError(states: State[]): State[] {
   return states.flatMap((state) => {
-    if (state.flow || state.status || !state.options.has('errexit') || state.analysis.conditionDepth > 0) return [state];
+    if (
+      state.flow ||
+      state.status ||
+      !state.options.has('errexit') ||
+      state.analysis.conditionDepth > 0
+    )
+      return [state];
     const { succeeded, failed } = split([state]);
-    return [...succeeded, ...failed.map((ended) => Object.assign(ended, { flow: 'exit' as const }))];
+    return [
+      ...succeeded,
+      ...failed.map((ended) => Object.assign(ended, { flow: 'exit' as const })),
+    ];
   });
 }
 
@@ -108,22 +131,35 @@ function runIf({ branches, otherwise }: Of<'if'>, state: State): State[] {
   const done: State[] = [];
   let waiting = [state];
   branches.forEach(({ condition, body }, index) => {
-    const { succeeded, failed, left } = split(runCondition(condition, waiting, otherwise !== undefined || index < branches.length - 1));
+    const { succeeded, failed, left } = split(
+      runCondition(condition, waiting, otherwise !== undefined || index < branches.length - 1),
+    );
     done.push(...left, ...runEach(body, succeeded));
     waiting = failed;
   });
-  return join([...done, ...(otherwise ? runEach(otherwise, waiting) : waiting.flatMap((skipped) => finish(skipped, true)))]);
+  return join([
+    ...done,
+    ...(otherwise
+      ? runEach(otherwise, waiting)
+      : waiting.flatMap((skipped) => finish(skipped, true))),
+  ]);
 }
 
 function runCase({ subject, arms }: Of<'case'>, state: State): State[] {
   const text = expandText(subject.parts, state, true);
   const chooses = ({ patterns }: CaseArm, on: State): Status =>
-    patterns.reduce((status: Status, { parts }) => status || either(status, matches(text, expandPattern(parts, on), on)), false);
+    patterns.reduce(
+      (status: Status, { parts }) =>
+        status || either(status, matches(text, expandPattern(parts, on), on)),
+      false,
+    );
   const done: State[] = [];
   let waiting = [state];
   let fallingThrough: State[] = [];
   for (const arm of arms) {
-    const { succeeded, failed, left } = split(waiting.flatMap((on) => finish(on, chooses(arm, on))));
+    const { succeeded, failed, left } = split(
+      waiting.flatMap((on) => finish(on, chooses(arm, on))),
+    );
     const after = runEach(arm.body, [...fallingThrough, ...succeeded]);
     fallingThrough = arm.terminator === ';&' ? after : [];
     waiting = arm.terminator === ';;&' ? join([...failed, ...after]) : failed;
@@ -132,6 +168,8 @@ function runCase({ subject, arms }: Of<'case'>, state: State): State[] {
   return join([
     ...done,
     ...fallingThrough,
-    ...waiting.flatMap((unmatched) => finish(unmatched, arms.some((arm) => arm.terminator === ';;&') ? undefined : true)),
+    ...waiting.flatMap((unmatched) =>
+      finish(unmatched, arms.some((arm) => arm.terminator === ';;&') ? undefined : true),
+    ),
   ]);
 }

@@ -43,12 +43,24 @@ const NUMERIC = new Set([
   'PIPESTATUS',
   'OPTIND',
 ]);
-const OPAQUE = new Set(['OSTYPE', 'HOSTNAME', 'MACHTYPE', 'BASH_VERSION', 'BASH_VERSINFO', 'FUNCNAME', 'BASH_COMMAND', 'OLDPWD', '_']);
+const OPAQUE = new Set([
+  'OSTYPE',
+  'HOSTNAME',
+  'MACHTYPE',
+  'BASH_VERSION',
+  'BASH_VERSINFO',
+  'FUNCNAME',
+  'BASH_COMMAND',
+  'OLDPWD',
+  '_',
+]);
 const DEFAULTS: Environment = { IFS: ' \t\n', BASH: '/bin/bash' };
 
-export const withEntry = <K, V>(map: ReadonlyMap<K, V>, key: K, value: V): Map<K, V> => new Map(map).set(key, value);
+export const withEntry = <K, V>(map: ReadonlyMap<K, V>, key: K, value: V): Map<K, V> =>
+  new Map(map).set(key, value);
 
-export const without = <K, V>(map: ReadonlyMap<K, V>, key: K): Map<K, V> => new Map([...map].filter(([other]) => other !== key));
+export const without = <K, V>(map: ReadonlyMap<K, V>, key: K): Map<K, V> =>
+  new Map([...map].filter(([other]) => other !== key));
 
 /** The shell and the disk on one path through the command. Forks share collections, so those are replaced, never changed. */
 export class State {
@@ -84,7 +96,10 @@ export class State {
 
   fork(): State {
     this.ownsVariables = false;
-    const copy = Object.assign(new State(this.analysis, this.disk, this.folder, this.environment), this);
+    const copy = Object.assign(
+      new State(this.analysis, this.disk, this.folder, this.environment),
+      this,
+    );
     copy.disk = this.disk.fork();
     return copy;
   }
@@ -94,7 +109,8 @@ export class State {
     const child = new State(this.analysis, this.disk.fork(), this.folder, this.environment);
     for (const [name, { text, flags }] of this.variables) {
       const inherited = flags.includes('x') && name !== 'IFS';
-      if (inherited || name in this.environment) child.variables.set(name, { text: inherited ? text : undefined, flags: 'x' });
+      if (inherited || name in this.environment)
+        child.variables.set(name, { text: inherited ? text : undefined, flags: 'x' });
     }
     child.functions = new Map([...this.functions].filter(([, definition]) => definition.exported));
     return Object.assign(child, { input: this.input, output: this.output, machine: this.machine });
@@ -106,7 +122,8 @@ export class State {
     if (own) return own;
     if (name === 'PWD') return { text: this.folder.spelled, flags: 'x' };
     if (NUMERIC.has(name)) return { text: HOLE.number, flags: '' };
-    if (OPAQUE.has(name)) return { text: name === '_' ? this.lastArgument : HOLE.unknown, flags: '' };
+    if (OPAQUE.has(name))
+      return { text: name === '_' ? this.lastArgument : HOLE.unknown, flags: '' };
     if (Object.hasOwn(DEFAULTS, name)) return { text: DEFAULTS[name], flags: '' };
     const text = Object.hasOwn(this.environment, name) ? this.environment[name] : undefined;
     return text === undefined ? undefined : { text, flags: 'x' };
@@ -140,7 +157,10 @@ export class State {
   }
 
   setOption(name: string, on: boolean): void {
-    if (on !== this.options.has(name)) this.options = on ? withEntry(this.options, name, true as const) : without(this.options, name);
+    if (on !== this.options.has(name))
+      this.options = on
+        ? withEntry(this.options, name, true as const)
+        : without(this.options, name);
   }
 
   get cwd(): string {
@@ -153,18 +173,25 @@ export class State {
 
   /** Git removes a folder with its last tracked file, but not one that it runs in. */
   gitMayHaveRemoved({ path, node }: Place): boolean {
-    if (node?.type !== 'directory' || node.origin === undefined || isInside(this.cwd, path)) return false;
+    if (node?.type !== 'directory' || node.origin === undefined || isInside(this.cwd, path))
+      return false;
     return [...this.analysis.checkedOut].some((root) => path !== root && isInside(path, root));
   }
 
   absolute(path: string): string {
-    return path.startsWith('/') || path.startsWith(HOLE.unknown) || path.startsWith(HOLE.unset) || path.startsWith(HOLE.download)
+    return path.startsWith('/') ||
+      path.startsWith(HOLE.unknown) ||
+      path.startsWith(HOLE.unset) ||
+      path.startsWith(HOLE.download)
       ? path
       : pathFrom(this.folder, path, this.disk);
   }
 
   print(output: Stream | string): void {
-    if (this.output) this.output = this.output.followedBy(typeof output === 'string' ? new Stream(output) : output);
+    if (this.output)
+      this.output = this.output.followedBy(
+        typeof output === 'string' ? new Stream(output) : output,
+      );
   }
 
   emit(effect: NewEffect): TrackedEffect {

@@ -56,9 +56,12 @@ export function keyOf(variable: Variable | undefined, index: string, state: Stat
 export function itemAt(variable: Variable | undefined, key: string): string | undefined {
   const items = itemsOf(variable);
   if (!isKnown(key)) return HOLE.unknown;
-  if (variable?.flags.includes('A')) return [...items.keys()].every(isKnown) ? items.get(key) : HOLE.unknown;
+  if (variable?.flags.includes('A'))
+    return [...items.keys()].every(isKnown) ? items.get(key) : HOLE.unknown;
   // An item that is one unknown word may really be several, which shifts all that follow.
-  for (const [other, text] of items) if (!isKnown(other) || (Number(other) < Number(key) && text === HOLE.unknown)) return HOLE.unknown;
+  for (const [other, text] of items)
+    if (!isKnown(other) || (Number(other) < Number(key) && text === HOLE.unknown))
+      return HOLE.unknown;
   return items.get(key);
 }
 
@@ -67,17 +70,24 @@ export function readNamed(spelled: string, state: State): string {
   const { name, index } = resolveName(spelled, state);
   const variable = state.variable(name);
   if (!variable) return absent(state);
-  return (index === undefined ? state.text(name) : itemAt(variable, keyOf(variable, index, state))) ?? '';
+  return (
+    (index === undefined ? state.text(name) : itemAt(variable, keyOf(variable, index, state))) ?? ''
+  );
 }
 
-export function expandAssignment({ name, index, append, value, elements }: Assignment, state: State): Binding {
+export function expandAssignment(
+  { name, index, append, value, elements }: Assignment,
+  state: State,
+): Binding {
   return {
     name,
     append,
     index: index && expandText(index, state),
     text: elements ? undefined : expandAssigned(value, state),
     elements: elements?.flatMap(({ key, value: parts }) =>
-      key ? [{ key: expandText(key, state), text: expandAssigned(parts, state) }] : expandFields(parts, state).map((text) => ({ text })),
+      key
+        ? [{ key: expandText(key, state), text: expandAssigned(parts, state) }]
+        : expandFields(parts, state).map((text) => ({ text })),
     ),
   };
 }
@@ -91,11 +101,16 @@ export function bind(binding: Binding, state: State): void {
   if (!isKnown(name)) return forgetVariables(state);
   const old = state.variable(name);
   if (old?.flags.includes('r')) return;
-  const flags = (old?.flags ?? '') + (state.options.has('allexport') && !old?.flags.includes('x') ? 'x' : '');
+  const flags =
+    (old?.flags ?? '') + (state.options.has('allexport') && !old?.flags.includes('x') ? 'x' : '');
   const combine = (before: string | undefined, text: string): string => {
     const start = binding.append && !binding.elements ? (before ?? (old ? '' : absent(state))) : '';
-    if (flags.includes('i')) return spellNumber(arithmetic(`(${start || 0})+(${text || 0})`, state));
-    return start + (flags.includes('l') ? text.toLowerCase() : flags.includes('u') ? text.toUpperCase() : text);
+    if (flags.includes('i'))
+      return spellNumber(arithmetic(`(${start || 0})+(${text || 0})`, state));
+    return (
+      start +
+      (flags.includes('l') ? text.toLowerCase() : flags.includes('u') ? text.toUpperCase() : text)
+    );
   };
   if (!binding.elements && index === undefined && !old?.items)
     return state.store(name, { text: combine(old?.text, binding.text ?? ''), flags });
@@ -108,7 +123,12 @@ export function bind(binding: Binding, state: State): void {
     items.set(key, combine(items.get(key), element.text));
     next = Number(key) + 1 || next;
   }
-  state.store(name, { items: flags.includes('A') ? items : new Map([...items].toSorted(([a], [b]) => Number(a) - Number(b))), flags });
+  state.store(name, {
+    items: flags.includes('A')
+      ? items
+      : new Map([...items].toSorted(([a], [b]) => Number(a) - Number(b))),
+    flags,
+  });
 }
 
 /** Code that we could not read has run in this shell, and may have set variables. */

@@ -21,7 +21,8 @@ export class WorkingFolder {
   get held(): Held {
     const place = this.spelled.startsWith('/') ? this.unsearched?.resolve(this.spelled) : undefined;
     this.unsearched = undefined;
-    if (place?.node?.type === 'directory') this.found = { path: place.path, origin: place.node.origin };
+    if (place?.node?.type === 'directory')
+      this.found = { path: place.path, origin: place.node.origin };
     return this.found;
   }
 }
@@ -39,6 +40,7 @@ export function pathFrom(folder: WorkingFolder, relative: string, disk: Disk): s
   const { held } = folder;
   // The way up from a removed folder still works.
   const up = held && here !== held.path ? /^(?:\.\.(?:\/+|$))+/.exec(relative)?.[0] : undefined;
-  if (up === undefined || ancestry(held!.path).some((path) => disk.movedFolders.has(path))) return childOf(here, relative);
+  if (up === undefined || ancestry(held!.path).some((path) => disk.movedFolders.has(path)))
+    return childOf(here, relative);
   return childOf(normalize(childOf(held!.path, up)), relative.slice(up.length));
 }

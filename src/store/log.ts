@@ -32,7 +32,11 @@ export function appendToLog(folders: Folders, entry: Omit<LogEntry, 'version' | 
   quietly(() => {
     const folder = makePrivateFolder(logFolder(folders));
     const file = `${folder}/current.jsonl`;
-    appendFileSync(file, `${JSON.stringify({ version: 1, time: new Date().toISOString(), ...entry })}\n`, { mode: PRIVATE_FILE });
+    appendFileSync(
+      file,
+      `${JSON.stringify({ version: 1, time: new Date().toISOString(), ...entry })}\n`,
+      { mode: PRIVATE_FILE },
+    );
     if (statSync(file).size < FILE_BYTES) return;
     // A name of its own, so that two hooks that rotate at once do not overwrite each other.
     renameSync(file, `${folder}/${Date.now()}-${process.pid}.jsonl`);
@@ -42,6 +46,10 @@ export function appendToLog(folders: Folders, entry: Omit<LogEntry, 'version' | 
 
 /** Oldest first. A line that a full disk cut short is passed over. */
 export function readLog(folders: Folders): LogEntry[] {
-  const lines = filesIn(logFolder(folders)).flatMap((file) => quietly(() => readFileSync(file, 'utf8').split('\n')) ?? []);
-  return lines.flatMap((line) => quietly(() => JSON.parse(line) as LogEntry) ?? []).filter((entry) => entry.version === 1);
+  const lines = filesIn(logFolder(folders)).flatMap(
+    (file) => quietly(() => readFileSync(file, 'utf8').split('\n')) ?? [],
+  );
+  return lines
+    .flatMap((line) => quietly(() => JSON.parse(line) as LogEntry) ?? [])
+    .filter((entry) => entry.version === 1);
 }

@@ -21,7 +21,8 @@ export function fingerprint({
 
 export const codeOf = (call: string): string => call.slice(0, 6);
 
-const grantPath = (folders: Folders, call: string): string => `${folders.state}/overrides/${call}.v1`;
+const grantPath = (folders: Folders, call: string): string =>
+  `${folders.state}/overrides/${call}.v1`;
 
 export function grant(folders: Folders, call: string): void {
   removeOlderThan(`${folders.state}/overrides`, DAY);
@@ -40,10 +41,17 @@ export function isGranted(folders: Folders, call: string, callId: string | undef
 
 /** Only a host that numbers its calls can show that two sightings are one call. */
 function justUsed(folders: Folders, call: string, callId: string | undefined): boolean {
-  return callId !== undefined && Date.now() - (quietly(() => statSync(usedPath(folders, call, callId)).ctimeMs) ?? 0) < SECOND_SIGHTING;
+  return (
+    callId !== undefined &&
+    Date.now() - (quietly(() => statSync(usedPath(folders, call, callId)).ctimeMs) ?? 0) <
+      SECOND_SIGHTING
+  );
 }
 
 /** Uses the override up. Of two hooks that race for it, one wins. */
 export function useGrant(folders: Folders, call: string, callId: string | undefined): boolean {
-  return quietly(() => (renameSync(grantPath(folders, call), usedPath(folders, call, callId)), true)) ?? justUsed(folders, call, callId);
+  return (
+    quietly(() => (renameSync(grantPath(folders, call), usedPath(folders, call, callId)), true)) ??
+    justUsed(folders, call, callId)
+  );
 }

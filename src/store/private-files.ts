@@ -4,7 +4,8 @@ import { parentOf } from '../world/paths.ts';
 
 export const crypto = lazily<typeof import('node:crypto')>('node:crypto');
 
-export const sha256 = (data: string | Buffer): string => crypto().createHash('sha256').update(data).digest('hex');
+export const sha256 = (data: string | Buffer): string =>
+  crypto().createHash('sha256').update(data).digest('hex');
 
 export const PRIVATE_FILE = 0o600;
 export const DAY = 86_400_000;
@@ -14,7 +15,8 @@ export function makePrivateFolder(path: string): string {
   return path;
 }
 
-export const temporaryName = (path: string): string => `${path}.${process.pid}.${Math.random().toString(36).slice(2)}.partial`;
+export const temporaryName = (path: string): string =>
+  `${path}.${process.pid}.${Math.random().toString(36).slice(2)}.partial`;
 
 /** Has `make` build a file beside `path`, then puts it in place in one step, so no one ever sees half of it. */
 export function replaceFile(path: string, make: (temporary: string) => void): void {

@@ -8,7 +8,10 @@ const SECRETS = [
   /(\b(?:Bearer|Basic|token) +)[\w.~+/=-]{8,}/gi,
   /(\b(?:Cookie|Authorization): *)[^"'\n]+/gi,
   new RegExp(String.raw`(${SECRET_NAME}\w{0,20}\\?["']?[ \t]*[=:][ \t]*)${VALUE}`, 'gi'),
-  new RegExp(String.raw`(--[\w-]{0,20}${SECRET_NAME} +|\bIDENTIFIED BY +|\bPASSWORD +(?='))${VALUE}`, 'gi'),
+  new RegExp(
+    String.raw`(--[\w-]{0,20}${SECRET_NAME} +|\bIDENTIFIED BY +|\bPASSWORD +(?='))${VALUE}`,
+    'gi',
+  ),
   new RegExp(
     String.raw`(\b(?:mysql\w*|mariadb)\b[^\n|;]{0,200} -p|\b(?:sshpass|mongo\w*|docker login)\b[^\n|;]{0,200}? -p ?|\bredis-cli\b[^\n|;]{0,200} -a ?| (?:-u|--user) ["']?[^\s:]+:)${VALUE}`,
     'g',
@@ -16,4 +19,5 @@ const SECRETS = [
   /\b(gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abprs]-|npm_|hf_|AKIA|ASIA|AIza|eyJ)[\w.-]{12,}/g,
 ];
 
-export const redact = (text: string): string => SECRETS.reduce((cleaned, pattern) => cleaned.replace(pattern, '$1[redacted]'), text);
+export const redact = (text: string): string =>
+  SECRETS.reduce((cleaned, pattern) => cleaned.replace(pattern, '$1[redacted]'), text);

@@ -22,7 +22,10 @@ export class Session {
   /** Nothing, if it cannot be told; then no file is the agent's own. */
   began(): number | undefined {
     return quietly(() => {
-      const born = this.transcript === undefined ? undefined : statSync(this.transcript, { throwIfNoEntry: false })?.birthtimeMs;
+      const born =
+        this.transcript === undefined
+          ? undefined
+          : statSync(this.transcript, { throwIfNoEntry: false })?.birthtimeMs;
       if (born) return born;
       if (this.read().length === 0) this.add(Date.now());
       return this.read().find((record): record is number => typeof record === 'number');
@@ -38,8 +41,11 @@ export class Session {
 
   private read(): unknown[] {
     const lines = (): string[] =>
-      statSync(this.file, { throwIfNoEntry: false }) ? readFileSync(this.file, 'utf8').split('\n').filter(Boolean) : [];
-    return (this.records ??= quietly(lines)?.map((line) => quietly(() => JSON.parse(line) as unknown)) ?? []);
+      statSync(this.file, { throwIfNoEntry: false })
+        ? readFileSync(this.file, 'utf8').split('\n').filter(Boolean)
+        : [];
+    return (this.records ??=
+      quietly(lines)?.map((line) => quietly(() => JSON.parse(line) as unknown)) ?? []);
   }
 
   private add(record: number | string): void {

@@ -25,7 +25,10 @@ export type Code =
   | { type: 'block'; items: Code[]; transparent?: boolean };
 
 export const UNKNOWN: Code = { type: 'constant', value: undefined };
-export const constant = (value: string | number | boolean | null): Code => ({ type: 'constant', value });
+export const constant = (value: string | number | boolean | null): Code => ({
+  type: 'constant',
+  value,
+});
 export const maybe = (body: Code): Code => ({ type: 'if', condition: UNKNOWN, body });
 
 /** What a grammar's table of node types is given to work with. */
@@ -83,10 +86,16 @@ export function withCode(
 
 export const spanOf = (node: Node): Span => ({ start: node.startIndex, end: node.endIndex });
 
-export const name = (node: Node | null | undefined, to: Lowering): Code => ({ type: 'name', name: to.text(node) });
+export const name = (node: Node | null | undefined, to: Lowering): Code => ({
+  type: 'name',
+  name: to.text(node),
+});
 export const list = (node: Node, to: Lowering): Code => ({ type: 'list', items: to.all(node) });
 export const first = (node: Node, to: Lowering): Code => to.lower(to.children(node)[0]);
-export const spread = (node: Node, to: Lowering): Code => ({ type: 'spread', value: first(node, to) });
+export const spread = (node: Node, to: Lowering): Code => ({
+  type: 'spread',
+  value: first(node, to),
+});
 export const number = (node: Node, to: Lowering): Code => constant(Number(to.text(node)));
 export const binary = (node: Node, to: Lowering): Code => ({
   type: 'operation',
@@ -103,15 +112,26 @@ export const compoundAssignment = (node: Node, to: Lowering): Code => ({
   target: to.field(node, 'left'),
   value: binary(node, to),
 });
-export const sometimes = (node: Node, to: Lowering): Code => maybe({ type: 'block', items: to.all(node) });
+export const sometimes = (node: Node, to: Lowering): Code =>
+  maybe({ type: 'block', items: to.all(node) });
 
 /** A class stands for its constructor. Its other methods are found by name. */
 function classDefinition(node: Node, to: Lowering): Code {
   const items = to.all(node.childForFieldName('body'));
-  const constructor = items.find((item) => item.type === 'function' && /^(?:__init__|constructor)$/.test(item.name ?? ''));
+  const constructor = items.find(
+    (item) => item.type === 'function' && /^(?:__init__|constructor)$/.test(item.name ?? ''),
+  );
   return {
     type: 'block',
-    items: [...items, { type: 'assign', target: name(node.childForFieldName('name'), to), value: constructor ?? UNKNOWN, declares: true }],
+    items: [
+      ...items,
+      {
+        type: 'assign',
+        target: name(node.childForFieldName('name'), to),
+        value: constructor ?? UNKNOWN,
+        declares: true,
+      },
+    ],
   };
 }
 

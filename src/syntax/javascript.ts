@@ -31,13 +31,20 @@ function piece(node: Node, to: Lowering): Code {
   );
 }
 
-const string = (node: Node, to: Lowering): Code => ({ type: 'text', parts: to.children(node).map((each) => piece(each, to)) });
+const string = (node: Node, to: Lowering): Code => ({
+  type: 'text',
+  parts: to.children(node).map((each) => piece(each, to)),
+});
 
 function imports(node: Node, to: Lowering): Code {
-  const module: Code = { type: 'module', name: to.text(node.childForFieldName('source')).slice(1, -1) };
+  const module: Code = {
+    type: 'module',
+    name: to.text(node.childForFieldName('source')).slice(1, -1),
+  };
   const clause = to.children(node).find((child) => child.type === 'import_clause');
   const targets = (clause ? to.children(clause) : []).map((part): Code => {
-    if (part.type !== 'named_imports') return part.type === 'identifier' ? name(part, to) : first(part, to);
+    if (part.type !== 'named_imports')
+      return part.type === 'identifier' ? name(part, to) : first(part, to);
     return {
       type: 'record',
       fields: to
@@ -48,12 +55,17 @@ function imports(node: Node, to: Lowering): Code {
         ]),
     };
   });
-  return { type: 'block', items: targets.map((target) => ({ type: 'assign', target, value: module, declares: true })) };
+  return {
+    type: 'block',
+    items: targets.map((target) => ({ type: 'assign', target, value: module, declares: true })),
+  };
 }
 
 function call(node: Node, to: Lowering): Code {
   const given = node.childForFieldName('arguments');
-  const callee = to.lower(node.childForFieldName('function') ?? node.childForFieldName('constructor'));
+  const callee = to.lower(
+    node.childForFieldName('function') ?? node.childForFieldName('constructor'),
+  );
   return {
     type: 'call',
     callee,
@@ -63,14 +75,21 @@ function call(node: Node, to: Lowering): Code {
   };
 }
 
-const keyOf = (node: Node | null, to: Lowering): Code => (node?.type === 'property_identifier' ? constant(to.text(node)) : to.lower(node));
+const keyOf = (node: Node | null, to: Lowering): Code =>
+  node?.type === 'property_identifier' ? constant(to.text(node)) : to.lower(node);
 
 function record(node: Node, to: Lowering): Code {
   return {
     type: 'record',
     fields: to.children(node).map((field) => {
-      if (field.type.startsWith('pair')) return [keyOf(field.childForFieldName('key'), to), to.field(field, 'value')];
-      return [constant(to.text(field.childForFieldName('left') ?? field.childForFieldName('name') ?? field)), to.lower(field)];
+      if (field.type.startsWith('pair'))
+        return [keyOf(field.childForFieldName('key'), to), to.field(field, 'value')];
+      return [
+        constant(
+          to.text(field.childForFieldName('left') ?? field.childForFieldName('name') ?? field),
+        ),
+        to.lower(field),
+      ];
     }),
   };
 }
@@ -83,7 +102,11 @@ function definition(node: Node, to: Lowering): Code {
     name: to.text(node.childForFieldName('name')) || undefined,
     method: node.type === 'method_definition',
     parameters: only ? [to.lower(only)] : to.all(node.childForFieldName('parameters')),
-    body: to.later(() => (body.type === 'statement_block' ? to.lower(body) : { type: 'jump', to: 'return', value: to.lower(body) })),
+    body: to.later(() =>
+      body.type === 'statement_block'
+        ? to.lower(body)
+        : { type: 'jump', to: 'return', value: to.lower(body) },
+    ),
   };
 }
 
@@ -121,7 +144,11 @@ export const JAVASCRIPT: NodeTable = {
     object: to.field(node, 'object'),
     key: constant(to.text(node.childForFieldName('property'))),
   }),
-  subscript_expression: (node, to) => ({ type: 'member', object: to.field(node, 'object'), key: to.field(node, 'index') }),
+  subscript_expression: (node, to) => ({
+    type: 'member',
+    object: to.field(node, 'object'),
+    key: to.field(node, 'index'),
+  }),
   call_expression: call,
   new_expression: call,
   array: list,
@@ -131,14 +158,23 @@ export const JAVASCRIPT: NodeTable = {
   object: record,
   object_pattern: record,
   binary_expression: binary,
-  unary_expression: (node, to) => ({ type: 'operation', operator: to.text(node.childForFieldName('operator')), operands: to.all(node) }),
+  unary_expression: (node, to) => ({
+    type: 'operation',
+    operator: to.text(node.childForFieldName('operator')),
+    operands: to.all(node),
+  }),
   await_expression: first,
   as_expression: first,
   satisfies_expression: first,
   non_null_expression: first,
   computed_property_name: first,
   sequence_expression: (node, to) => ({ type: 'block', items: to.all(node), transparent: true }),
-  variable_declarator: (node, to) => ({ type: 'assign', target: to.field(node, 'name'), value: to.field(node, 'value'), declares: true }),
+  variable_declarator: (node, to) => ({
+    type: 'assign',
+    target: to.field(node, 'name'),
+    value: to.field(node, 'value'),
+    declares: true,
+  }),
   assignment_expression: assignment,
   assignment_pattern: assignment,
   object_assignment_pattern: assignment,

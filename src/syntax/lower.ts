@@ -14,13 +14,18 @@ export function lower(top: Shape[][], outline: Outline, length: number): Stateme
   let unseen = 0;
   for (const start of outline.details.keys()) if (start < length) unseen++;
 
-  const readLists = (shapes: Shape[][]): Statement[] => shapes.map((list) => joinCommands(list.map(readCommand)));
+  const readLists = (shapes: Shape[][]): Statement[] =>
+    shapes.map((list) => joinCommands(list.map(readCommand)));
 
   function readCommand({ type, start, end, lists: inner }: Shape): Command {
     const detail = outline.details.get(start);
-    if (!detail || (type === 'command' && end !== start + 1)) throw new Unreadable('the parser misread a command');
+    if (!detail || (type === 'command' && end !== start + 1))
+      throw new Unreadable('the parser misread a command');
     unseen--;
-    let statement = type === 'command' ? detail.statement! : compound(type, readLists(inner), detail, outline.text[start] === 'u');
+    let statement =
+      type === 'command'
+        ? detail.statement!
+        : compound(type, readLists(inner), detail, outline.text[start] === 'u');
     if (detail.redirects)
       statement = {
         type: 'redirected',
@@ -29,10 +34,15 @@ export function lower(top: Shape[][], outline: Outline, length: number): Stateme
         start: detail.redirects.start,
         end: detail.redirects.end,
       };
-    if (detail.functionName !== undefined) statement = { type: 'function', name: detail.functionName, body: statement };
+    if (detail.functionName !== undefined)
+      statement = { type: 'function', name: detail.functionName, body: statement };
     if (detail.coprocess) statement = { type: 'background', body: statement };
     const operator = outline.text[end + 1]!;
-    return { statement, detail, operator: outline.text[end + 2] === operator ? operator + operator : operator };
+    return {
+      statement,
+      detail,
+      operator: outline.text[end + 2] === operator ? operator + operator : operator,
+    };
   }
 
   const lists = readLists(top);
@@ -40,15 +50,26 @@ export function lower(top: Shape[][], outline: Outline, length: number): Stateme
   return lists[0]!;
 }
 
-function compound(type: string, lists: Statement[], { statement: header, initial }: Detail, until: boolean): Statement {
+function compound(
+  type: string,
+  lists: Statement[],
+  { statement: header, initial }: Detail,
+  until: boolean,
+): Statement {
   const [first = NOTHING, second = NOTHING] = lists;
-  if (header?.type === 'case') return { ...header, arms: header.arms.map((arm, index) => ({ ...arm, body: lists[index + 1]! })) };
+  if (header?.type === 'case')
+    return {
+      ...header,
+      arms: header.arms.map((arm, index) => ({ ...arm, body: lists[index + 1]! })),
+    };
   if (header?.type === 'for' || header?.type === 'while')
     return { type: 'sequence', statements: [initial ?? NOTHING, { ...header, body: second }] };
   if (type === 'while_statement') return { type: 'while', until, condition: first, body: second };
   if (type === 'if_statement') {
     const otherwise = lists.length % 2 === 1 ? lists.pop() : undefined;
-    const branches = lists.flatMap((condition, index) => (index % 2 === 0 ? [{ condition, body: lists[index + 1]! }] : []));
+    const branches = lists.flatMap((condition, index) =>
+      index % 2 === 0 ? [{ condition, body: lists[index + 1]! }] : [],
+    );
     return { type: 'if', branches, otherwise };
   }
   return type === 'subshell' ? { type: 'subshell', body: first } : first;
@@ -64,13 +85,19 @@ function joinCommands(commands: Command[]): Statement {
     stages.push(command);
     if (command.operator === '|') continue;
     const pipeline: Statement =
-      stages.length === 1 ? command.statement : { type: 'pipeline', stages: stages.map((stage) => stage.statement) };
-    chain.push({ onSuccess, statement: stages[0]!.detail.negated ? { type: 'not', body: pipeline } : pipeline });
+      stages.length === 1
+        ? command.statement
+        : { type: 'pipeline', stages: stages.map((stage) => stage.statement) };
+    chain.push({
+      onSuccess,
+      statement: stages[0]!.detail.negated ? { type: 'not', body: pipeline } : pipeline,
+    });
     stages = [];
     onSuccess = command.operator === '&&';
     if (onSuccess || command.operator === '||') continue;
     const first = chain[0]!.statement;
-    const body: Statement = chain.length === 1 ? first : { type: 'chain', first, rest: chain.slice(1) };
+    const body: Statement =
+      chain.length === 1 ? first : { type: 'chain', first, rest: chain.slice(1) };
     statements.push(command.operator === '&' ? { type: 'background', body } : body);
     chain = [];
   }

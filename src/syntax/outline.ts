@@ -1,7 +1,17 @@
 import { within } from '../limits.ts';
 import type { Scanner } from './scanner.ts';
 import { readRedirect, readSimple } from './simple-command.ts';
-import { bareText, NOTHING, Unreadable, type CaseArm, type Part, type Redirect, type Span, type Statement, type Word } from './tree.ts';
+import {
+  bareText,
+  NOTHING,
+  Unreadable,
+  type CaseArm,
+  type Part,
+  type Redirect,
+  type Span,
+  type Statement,
+  type Word,
+} from './tree.ts';
 import { readArithmetic, readRegex, readWord, requireWord } from './words.ts';
 
 /** What was taken out of the outline at the place where a command starts. */
@@ -16,7 +26,15 @@ export interface Detail {
   redirects?: Span & { list: Redirect[] };
 }
 
-const CLOSERS: Record<string, string> = { if: 'fi', while: 'done', until: 'done', for: 'done', case: 'esac', '{': '}', '(': ')' };
+const CLOSERS: Record<string, string> = {
+  if: 'fi',
+  while: 'done',
+  until: 'done',
+  for: 'done',
+  case: 'esac',
+  '{': '}',
+  '(': ')',
+};
 const RESERVED =
   /(?:if|then|elif|else|fi|while|until|for|select|do|done|case|esac|function|time|coproc|\[\[|[{}])(?=[ \t\n;&|()<>]|\\\n[ \t\n]|$)|!(?=[ \t\n(]|$)/y;
 const OPERATORS = ['&&', '||', '|&', '|', ';;&', ';;', ';&', ';', '&'];
@@ -44,7 +62,8 @@ export class Outline {
     const { scanner } = this;
     for (scanner.skipBlanks(); !scanner.done; scanner.skipBlanks()) {
       scanner.budget.spend('tokens');
-      if (this.closer && this.open.length === 0 && scanner.eat(this.closer)) return this.endCommand();
+      if (this.closer && this.open.length === 0 && scanner.eat(this.closer))
+        return this.endCommand();
       if (scanner.eatNewline(this.closer !== undefined)) {
         if (this.place === 'after') this.endCommand();
         if (this.place === 'free' && this.open.length === 0) this.wholeLines = this.text.length;
@@ -76,10 +95,13 @@ export class Outline {
   }
 
   private readOperator(): boolean {
-    const operator = this.scanner.text.startsWith('&>', this.scanner.position) ? undefined : this.scanner.eatOneOf(OPERATORS);
+    const operator = this.scanner.text.startsWith('&>', this.scanner.position)
+      ? undefined
+      : this.scanner.eatOneOf(OPERATORS);
     if (!operator) return false;
     if (operator[0] === ';' && operator !== ';') this.endArm(operator);
-    else if (this.place !== 'after') throw new Unreadable(`a command is missing before ${operator}`);
+    else if (this.place !== 'after')
+      throw new Unreadable(`a command is missing before ${operator}`);
     else if (operator === '|' || operator === '|&') {
       within('pipeline', ++this.stages + 1);
       this.emit('|', 'needed');
@@ -153,7 +175,8 @@ export class Outline {
     if (scanner.eat(')')) return this.closes(')');
     const command = readSimple(scanner);
     if (scanner.peek() !== '(') return this.leaf(command);
-    if (command.words.length !== 1 || !scanner.sees(/\([ \t]*\)/y)) throw new Unreadable('a ( stands where bash takes none');
+    if (command.words.length !== 1 || !scanner.sees(/\([ \t]*\)/y))
+      throw new Unreadable('a ( stands where bash takes none');
     this.namesFunction(command.words[0]!);
   }
 
@@ -208,7 +231,13 @@ export class Outline {
     if (clauses) {
       const [initial, condition, step] = splitClauses(clauses);
       detail.initial = initial;
-      detail.statement = { type: 'while', until: false, condition: condition ?? NOTHING, step, body: NOTHING };
+      detail.statement = {
+        type: 'while',
+        until: false,
+        condition: condition ?? NOTHING,
+        step,
+        body: NOTHING,
+      };
     } else {
       const name = bareText(requireWord(scanner, keyword).parts) ?? '';
       scanner.skipBlankLines();
@@ -266,7 +295,11 @@ function readWords(scanner: Scanner): Word[] {
 /** The words of `[[ … ]]`, where `&&`, `<` and brackets are words too. */
 function readTest(scanner: Scanner): Statement {
   const words: Word[] = [];
-  for (scanner.skipBlankLines(); !scanner.match(/\]\](?=[\s;&|)<>]|$)/y); scanner.skipBlankLines()) {
+  for (
+    scanner.skipBlankLines();
+    !scanner.match(/\]\](?=[\s;&|)<>]|$)/y);
+    scanner.skipBlankLines()
+  ) {
     const start = scanner.offset;
     const isRegex = words.length > 0 && bareText(words.at(-1)!.parts) === '=~';
     const text = isRegex ? undefined : scanner.match(/&&|\|\||[()]|[<>](?!\()|!(?=[\s(])/y);
@@ -290,5 +323,7 @@ function splitClauses(parts: Part[]): (Statement | undefined)[] {
       });
     }
   }
-  return clauses.map((expression) => (expression.length > 0 ? { type: 'arithmetic', expression } : undefined));
+  return clauses.map((expression) =>
+    expression.length > 0 ? { type: 'arithmetic', expression } : undefined,
+  );
 }

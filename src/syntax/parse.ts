@@ -7,7 +7,9 @@ import { NOTHING, Unreadable, type Part, type Statement } from './tree.ts';
 import { readExpandable } from './words.ts';
 
 function parseOutline(outline: Outline, length: number, budget: Budget): Statement {
-  return length === 0 ? NOTHING : lower(shapeOf(outline.text.slice(0, length), budget), outline, length);
+  return length === 0
+    ? NOTHING
+    : lower(shapeOf(outline.text.slice(0, length), budget), outline, length);
 }
 
 function unreadable(error: unknown, start: number, end: number): Statement {
@@ -28,7 +30,10 @@ function readCommands(scanner: Scanner, closer?: ')'): Statement {
     if (closer) throw error;
     const rest = unreadable(error, start, start + scanner.text.length);
     try {
-      return { type: 'sequence', statements: [rest, parseOutline(outline, outline.wholeLines, scanner.budget)] };
+      return {
+        type: 'sequence',
+        statements: [rest, parseOutline(outline, outline.wholeLines, scanner.budget)],
+      };
     } catch (again) {
       return unreadable(again, start, start + scanner.text.length);
     }
@@ -43,7 +48,10 @@ export function parseShell(text: string, budget: Budget): Statement {
   // Bash drops a NUL from a script, but an argument ends at one.
   return {
     type: 'sequence',
-    statements: [unreadable(new Unreadable('it holds a NUL byte'), 0, text.length), parseShell(text.replaceAll('\0', ''), budget)],
+    statements: [
+      unreadable(new Unreadable('it holds a NUL byte'), 0, text.length),
+      parseShell(text.replaceAll('\0', ''), budget),
+    ],
   };
 }
 

@@ -25,7 +25,9 @@ function string(node: Node, to: Lowering): Code {
   const parts = pieces.flatMap((piece): Code[] => {
     if (piece.type === 'interpolation') return [to.field(piece, 'expression')];
     if (piece.type !== 'string_content') return [];
-    const text = prefix.includes('f') ? to.text(piece).replace(/\{\{|\}\}/g, (pair) => pair[0]!) : to.text(piece);
+    const text = prefix.includes('f')
+      ? to.text(piece).replace(/\{\{|\}\}/g, (pair) => pair[0]!)
+      : to.text(piece);
     return [
       constant(
         prefix.includes('r')
@@ -53,7 +55,9 @@ function imports(node: Node, to: Lowering): Code {
       value: { type: 'module', name: from ? `${to.text(from)}.${imported}` : imported },
     };
   });
-  return items.length > 0 ? { type: 'block', items } : { type: 'module', name: to.text(from), everything: true };
+  return items.length > 0
+    ? { type: 'block', items }
+    : { type: 'module', name: to.text(from), everything: true };
 }
 
 function call(node: Node, to: Lowering): Code {
@@ -61,7 +65,10 @@ function call(node: Node, to: Lowering): Code {
   const all = given.type === 'argument_list' ? to.children(given) : [given];
   const named = all
     .filter((each) => each.type === 'keyword_argument')
-    .map((each): [string, Code] => [to.text(each.childForFieldName('name')), to.field(each, 'value')]);
+    .map((each): [string, Code] => [
+      to.text(each.childForFieldName('name')),
+      to.field(each, 'value'),
+    ]);
   return {
     type: 'call',
     callee: to.field(node, 'function'),
@@ -77,7 +84,12 @@ function comprehension(node: Node, to: Lowering): Code {
     (inner: Code, clause): Code =>
       clause.type === 'if_clause'
         ? { type: 'if', condition: first(clause, to), body: inner }
-        : { type: 'loop', target: to.field(clause, 'left'), over: to.field(clause, 'right'), body: inner },
+        : {
+            type: 'loop',
+            target: to.field(clause, 'left'),
+            over: to.field(clause, 'right'),
+            body: inner,
+          },
     to.lower(body),
   );
 }
@@ -124,7 +136,10 @@ export const PYTHON: NodeTable = {
   list_pattern: list,
   list_splat: spread,
   list_splat_pattern: spread,
-  dictionary: (node, to) => ({ type: 'record', fields: to.children(node).map((pair) => [to.field(pair, 'key'), to.field(pair, 'value')]) }),
+  dictionary: (node, to) => ({
+    type: 'record',
+    fields: to.children(node).map((pair) => [to.field(pair, 'key'), to.field(pair, 'value')]),
+  }),
   list_comprehension: comprehension,
   set_comprehension: comprehension,
   generator_expression: comprehension,
@@ -144,7 +159,11 @@ export const PYTHON: NodeTable = {
   named_expression: withDefault,
   default_parameter: withDefault,
   typed_default_parameter: withDefault,
-  as_pattern: (node, to) => ({ type: 'assign', target: to.field(node, 'alias'), value: first(node, to) }),
+  as_pattern: (node, to) => ({
+    type: 'assign',
+    target: to.field(node, 'alias'),
+    value: first(node, to),
+  }),
   global_statement: (node, to) => ({
     type: 'operation',
     operator: 'global',
@@ -169,7 +188,13 @@ export const PYTHON: NodeTable = {
       type: 'block',
       items: [
         to.lower(definition),
-        { type: 'call', callee: UNKNOWN, args: [name(definition.childForFieldName('name'), to)], named: [], span: spanOf(node) },
+        {
+          type: 'call',
+          callee: UNKNOWN,
+          args: [name(definition.childForFieldName('name'), to)],
+          named: [],
+          span: spanOf(node),
+        },
       ],
     };
   },
@@ -181,7 +206,12 @@ export const PYTHON: NodeTable = {
   for_statement: (node, to) => ({
     type: 'block',
     items: [
-      { type: 'loop', target: to.field(node, 'left'), over: to.field(node, 'right'), body: to.field(node, 'body') },
+      {
+        type: 'loop',
+        target: to.field(node, 'left'),
+        over: to.field(node, 'right'),
+        body: to.field(node, 'body'),
+      },
       to.field(node, 'alternative'),
     ],
   }),
@@ -192,7 +222,8 @@ export const PYTHON: NodeTable = {
       node
         .childrenForFieldName('alternative')
         .reduceRight(
-          (otherwise: Code | undefined, clause) => (clause.type === 'elif_clause' ? conditional(clause, to, otherwise) : to.lower(clause)),
+          (otherwise: Code | undefined, clause) =>
+            clause.type === 'elif_clause' ? conditional(clause, to, otherwise) : to.lower(clause),
           undefined,
         ),
     ),

@@ -34,7 +34,14 @@ function readLists(cursor: TreeCursor): Shape[][] {
     const type = cursor.nodeType;
     if (DIVIDERS.has(type)) lists.push([]);
     if (COMMANDS.has(type))
-      lists.at(-1)!.push({ type, start: cursor.startIndex, end: cursor.endIndex, lists: type === 'command' ? [] : readLists(cursor) });
+      lists
+        .at(-1)!
+        .push({
+          type,
+          start: cursor.startIndex,
+          end: cursor.endIndex,
+          lists: type === 'command' ? [] : readLists(cursor),
+        });
     else if (cursor.gotoFirstChild()) {
       depth++;
       continue;

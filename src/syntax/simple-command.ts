@@ -1,5 +1,12 @@
 import type { Scanner } from './scanner.ts';
-import { bareText, Unreadable, type Assignment, type Redirect, type Simple, type Word } from './tree.ts';
+import {
+  bareText,
+  Unreadable,
+  type Assignment,
+  type Redirect,
+  type Simple,
+  type Word,
+} from './tree.ts';
 import { readExpandable, readSubscript, readWord, requireWord } from './words.ts';
 
 const REDIRECTS = ['<<<', '<<-', '<<', '<>', '<&', '<', '&>>', '&>', '>>', '>|', '>&', '>'];
@@ -27,8 +34,15 @@ function awaitHeredoc(scanner: Scanner, redirect: Redirect): void {
   redirect.target = [];
   scanner.heredocs.push((inSubstitution) => {
     const start = scanner.position;
-    const text = readHeredocBody(scanner, { delimiter, quoted, inSubstitution, stripTabs: redirect.operator === '<<-' });
-    redirect.target = quoted ? [{ type: 'text', text, quoted }] : readExpandable(scanner.inner(text, start));
+    const text = readHeredocBody(scanner, {
+      delimiter,
+      quoted,
+      inSubstitution,
+      stripTabs: redirect.operator === '<<-',
+    });
+    redirect.target = quoted
+      ? [{ type: 'text', text, quoted }]
+      : readExpandable(scanner.inner(text, start));
   });
 }
 
@@ -51,7 +65,11 @@ function readHeredocBody(
     scanner.position++;
     if (line === form.delimiter) break;
     // Inside $(…), a line that starts with the delimiter and holds the closing bracket also ends the body.
-    if (form.inSubstitution && line.startsWith(form.delimiter) && line.includes(')', form.delimiter.length)) {
+    if (
+      form.inSubstitution &&
+      line.startsWith(form.delimiter) &&
+      line.includes(')', form.delimiter.length)
+    ) {
       scanner.position = start + form.delimiter.length;
       break;
     }
@@ -68,7 +86,9 @@ function endsInEscape(line: string): boolean {
 
 function readAssignment(scanner: Scanner): Assignment | undefined {
   const start = scanner.position;
-  const name = scanner.match(/[A-Za-z_](?:\w|\\\n)*(?=\+?=|\[[^\n]*?\]\+?=)/y)?.replaceAll('\\\n', '');
+  const name = scanner
+    .match(/[A-Za-z_](?:\w|\\\n)*(?=\+?=|\[[^\n]*?\]\+?=)/y)
+    ?.replaceAll('\\\n', '');
   if (!name) return undefined;
   const index = scanner.eat('[') ? readSubscript(scanner) : undefined;
   const operator = scanner.eatOneOf(['+=', '=']);
@@ -89,23 +109,36 @@ function readElements(scanner: Scanner): Assignment['elements'] {
   for (scanner.skipBlankLines(); !scanner.eat(')'); scanner.skipBlankLines()) {
     const key = scanner.match(/\[(?=[^\]\n]*\]=)/y) ? readSubscript(scanner) : undefined;
     if (key) scanner.expect('=');
-    elements.push({ key, value: key ? (readWord(scanner)?.parts ?? []) : requireWord(scanner, '(').parts });
+    elements.push({
+      key,
+      value: key ? (readWord(scanner)?.parts ?? []) : requireWord(scanner, '(').parts,
+    });
   }
   return elements;
 }
 
 /** Reads assignments, words and redirections, in whatever order they stand, up to the next operator. */
 export function readSimple(scanner: Scanner): Simple {
-  const command: Simple = { type: 'simple', assignments: [], words: [], redirects: [], start: scanner.offset, end: scanner.offset };
+  const command: Simple = {
+    type: 'simple',
+    assignments: [],
+    words: [],
+    redirects: [],
+    start: scanner.offset,
+    end: scanner.offset,
+  };
   let declares = false;
   for (;;) {
     const start = scanner.offset;
     const redirect = readRedirect(scanner);
-    const assignment = !redirect && (declares || command.words.length === 0) ? readAssignment(scanner) : undefined;
+    const assignment =
+      !redirect && (declares || command.words.length === 0) ? readAssignment(scanner) : undefined;
     if (redirect) command.redirects.push(redirect);
     else if (assignment && !declares) command.assignments.push(assignment);
     else {
-      const word: Word | undefined = assignment ? { parts: [], assignment, start, end: scanner.offset } : readWord(scanner);
+      const word: Word | undefined = assignment
+        ? { parts: [], assignment, start, end: scanner.offset }
+        : readWord(scanner);
       if (!word) return command;
       if (command.words.push(word) === 1) declares = DECLARATIONS.has(bareText(word.parts) ?? '');
     }

@@ -17,7 +17,8 @@ const PAGES_PER_MEGABYTE = 16;
 const parsers = new Map<Grammar, Parser>();
 let started: Promise<void> | undefined;
 
-const compile = (file: string): object => new WebAssembly.Module(readFileSync(`${PACKAGE_ROOT}/${file}`));
+const compile = (file: string): object =>
+  new WebAssembly.Module(readFileSync(`${PACKAGE_ROOT}/${file}`));
 
 /** Emscripten turns its options into the module, so `_malloc` and `_free` appear here. */
 let runtime: { _malloc(bytes: number): number; _free(address: number): void };
@@ -29,14 +30,19 @@ export function startTreeSitter(): Promise<void> {
   if (started) return started;
   runtime = {
     // Left alone, the parser's heap grows to 2 GB on hostile input.
-    wasmMemory: new WebAssembly.Memory({ initial: 32 * PAGES_PER_MEGABYTE, maximum: 128 * PAGES_PER_MEGABYTE }),
+    wasmMemory: new WebAssembly.Memory({
+      initial: 32 * PAGES_PER_MEGABYTE,
+      maximum: 128 * PAGES_PER_MEGABYTE,
+    }),
     printErr: () => {},
     instantiateWasm(imports: object, done: (instance: object, module: object) => void): void {
       const module = compile('dist/web-tree-sitter.wasm');
       done(new WebAssembly.Instance(module, imports), module);
     },
   } as never;
-  return (started = Parser.init(runtime as never).then(() => void (reserve = runtime._malloc(RESERVE_BYTES))));
+  return (started = Parser.init(runtime as never).then(
+    () => void (reserve = runtime._malloc(RESERVE_BYTES)),
+  ));
 }
 
 /** Frees what a cancelled or aborted parse still holds, so that the next one starts clean. */
@@ -49,7 +55,9 @@ function recover(parser: Parser): void {
 function parserFor(grammar: Grammar): Parser {
   let parser = parsers.get(grammar);
   if (!parser) {
-    parser = new Parser().setLanguage(Language.loadSync(compile(`grammars/tree-sitter-${grammar}.wasm`) as never));
+    parser = new Parser().setLanguage(
+      Language.loadSync(compile(`grammars/tree-sitter-${grammar}.wasm`) as never),
+    );
     parsers.set(grammar, parser);
   }
   return parser;
@@ -60,7 +68,12 @@ const CHUNK = 2048;
 const STEPS_IN_RECOVERY = 100;
 
 /** Parses `text` and lends the tree to `read`. A tree with errors is never read, as recovery drops code. */
-export function withTree<T>(grammar: Grammar, text: string, budget: Budget, read: (tree: Tree) => T): T {
+export function withTree<T>(
+  grammar: Grammar,
+  text: string,
+  budget: Budget,
+  read: (tree: Tree) => T,
+): T {
   const parser = parserFor(grammar);
   let tree: Tree | null = null;
   let stopped: unknown;
@@ -80,7 +93,9 @@ export function withTree<T>(grammar: Grammar, text: string, budget: Budget, read
     return read(tree);
   } catch (error) {
     if (!tree) recover(parser);
-    throw error instanceof WebAssembly.RuntimeError ? new Unreadable(`the ${grammar} parser ran out of its 128 MB`) : error;
+    throw error instanceof WebAssembly.RuntimeError
+      ? new Unreadable(`the ${grammar} parser ran out of its 128 MB`)
+      : error;
   } finally {
     tree?.delete();
   }

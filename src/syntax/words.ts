@@ -15,7 +15,10 @@ interface Context {
 }
 
 function context(stops: string, quoted: boolean, more: Partial<Context> = {}): Context {
-  const special = `${stops}${more.pair ?? ''}$\`\\${more.literalQuotes ? '' : '\'"<>'}`.replace(/[\\\]]/g, '\\$&');
+  const special = `${stops}${more.pair ?? ''}$\`\\${more.literalQuotes ? '' : '\'"<>'}`.replace(
+    /[\\\]]/g,
+    '\\$&',
+  );
   return { stops, quoted, plain: new RegExp(`[^${special}]+`, 'y'), ...more };
 }
 
@@ -47,7 +50,12 @@ function readParts(scanner: Scanner, where: Context, parts: Part[] = []): Part[]
     else if (next === '$') scanner.budget.nested(() => readDollar(scanner, where, parts));
     else if (next === '`') parts.push(readBackticks(scanner, where));
     else if (!where.quoted && (scanner.eat('<(') || scanner.eat('>('))) {
-      parts.push({ type: 'process', quoted: true, writes: next === '>', body: scanner.readCommands(scanner, ')') });
+      parts.push({
+        type: 'process',
+        quoted: true,
+        writes: next === '>',
+        body: scanner.readCommands(scanner, ')'),
+      });
     } else if (next === '(' && where === WORD && opensExtglob(parts)) readExtglob(scanner, parts);
     else if (depth === 0 && where.stops.includes(next)) break;
     else if (next === "'") readSingleQuotes(scanner, where, parts);
@@ -64,7 +72,11 @@ function readParts(scanner: Scanner, where: Context, parts: Part[] = []): Part[]
 
 function readEscape(scanner: Scanner, where: Context, parts: Part[]): void {
   const escaped = scanner.text[scanner.position + 1] ?? '';
-  const special = !where.quoted || '$`\\'.includes(escaped) || (escaped === '"' && where !== HEREDOC) || where.stops.includes(escaped);
+  const special =
+    !where.quoted ||
+    '$`\\'.includes(escaped) ||
+    (escaped === '"' && where !== HEREDOC) ||
+    where.stops.includes(escaped);
   addText(parts, special && escaped ? escaped : `\\${escaped}`, true);
   scanner.position += 1 + escaped.length;
 }
@@ -92,7 +104,11 @@ function opensExtglob(parts: Part[]): boolean {
 
 function readExtglob(scanner: Scanner, parts: Part[]): void {
   scanner.position++;
-  if (scanner.sees(/(?:#q)?[^|()]{0,40}?(?:e[^\w\s|)*?.-][^|]{0,200}[^\w\s|*?.-][A-Za-z./@]*\)|\+\w+\))/y))
+  if (
+    scanner.sees(
+      /(?:#q)?[^|()]{0,40}?(?:e[^\w\s|)*?.-][^|]{0,200}[^\w\s|*?.-][A-Za-z./@]*\)|\+\w+\))/y,
+    )
+  )
     throw new Unreadable('zsh would run this glob qualifier as code');
   addText(parts, '(', false);
   scanner.budget.nested(() => readParts(scanner, GROUP, parts));
@@ -104,7 +120,8 @@ function readExtglob(scanner: Scanner, parts: Part[]): void {
 function readRaw(scanner: Scanner, closer: string): string {
   const start = scanner.position;
   let end = start;
-  while (end < scanner.text.length && scanner.text[end] !== closer) end += scanner.text[end] === '\\' ? 2 : 1;
+  while (end < scanner.text.length && scanner.text[end] !== closer)
+    end += scanner.text[end] === '\\' ? 2 : 1;
   if (end >= scanner.text.length) throw new Unreadable(`a closing ${closer} is missing`);
   scanner.position = end + 1;
   return scanner.text.slice(start, end);
@@ -112,8 +129,15 @@ function readRaw(scanner: Scanner, closer: string): string {
 
 function readBackticks(scanner: Scanner, where: Context): Part {
   const start = ++scanner.position;
-  const text = readRaw(scanner, '`').replace(where === DOUBLE_QUOTES ? /\\([$`\\"])/g : /\\([$`\\])/g, '$1');
-  return { type: 'command', quoted: where.quoted, body: scanner.readCommands(scanner.inner(text, start)) };
+  const text = readRaw(scanner, '`').replace(
+    where === DOUBLE_QUOTES ? /\\([$`\\"])/g : /\\([$`\\])/g,
+    '$1',
+  );
+  return {
+    type: 'command',
+    quoted: where.quoted,
+    body: scanner.readCommands(scanner.inner(text, start)),
+  };
 }
 
 function readName(scanner: Scanner): string | undefined {
@@ -129,14 +153,24 @@ function readDollar(scanner: Scanner, where: Context, parts: Part[]): void {
   const next = scanner.peek();
   const expression = readArithmetic(scanner);
   if (expression) parts.push({ type: 'arithmetic', quoted, expression });
-  else if (scanner.eat('(')) parts.push({ type: 'command', quoted, body: scanner.readCommands(scanner, ')') });
-  else if (scanner.eat('[')) parts.push({ type: 'arithmetic', quoted, expression: readSubscript(scanner) });
+  else if (scanner.eat('('))
+    parts.push({ type: 'command', quoted, body: scanner.readCommands(scanner, ')') });
+  else if (scanner.eat('['))
+    parts.push({ type: 'arithmetic', quoted, expression: readSubscript(scanner) });
   else if (scanner.eat('{')) parts.push(readBraced(scanner, quoted));
-  else if (!where.literalQuotes && scanner.eat("'")) addText(parts, decodeEscapes(readRaw(scanner, "'"), 'string').split('\0')[0]!, true);
+  else if (!where.literalQuotes && scanner.eat("'"))
+    addText(parts, decodeEscapes(readRaw(scanner, "'"), 'string').split('\0')[0]!, true);
   else if (!where.literalQuotes && next === '"') readDoubleQuotes(scanner, parts);
   else {
     const name = readName(scanner) ?? scanner.match(/[\d@*#?$!-]/y);
-    if (name) parts.push({ type: 'parameter', quoted, name, bare: true, zshModifiers: scanner.match(/(?::[htreaA](?!\w))+/y) });
+    if (name)
+      parts.push({
+        type: 'parameter',
+        quoted,
+        name,
+        bare: true,
+        zshModifiers: scanner.match(/(?::[htreaA](?!\w))+/y),
+      });
     else addText(parts, '$', quoted);
   }
 }
@@ -179,11 +213,15 @@ function readBraced(scanner: Scanner, quoted: boolean): Parameter {
   const operator = (parameter.operator = scanner.eatOneOf(OPERATORS));
   if (operator === ':' || operator?.[0] === '/') {
     // In ${x////y} the pattern is a slash.
-    const slash: Part[] = operator === '//' && scanner.eat('/') ? [{ type: 'text', text: '/', quoted: true }] : [];
+    const slash: Part[] =
+      operator === '//' && scanner.eat('/') ? [{ type: 'text', text: '/', quoted: true }] : [];
     parameter.operand = readParts(scanner, operator === ':' ? OFFSET : PATTERN, slash);
     if (scanner.eat(operator[0]!)) parameter.second = readParts(scanner, OPERAND);
   } else if (operator) {
-    parameter.operand = readParts(scanner, quoted && /[-=?+]/.test(operator) ? QUOTED_OPERAND : OPERAND);
+    parameter.operand = readParts(
+      scanner,
+      quoted && /[-=?+]/.test(operator) ? QUOTED_OPERAND : OPERAND,
+    );
   }
   scanner.expect('}');
   return parameter;

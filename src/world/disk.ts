@@ -101,9 +101,11 @@ export class Disk {
     const found: [string, Node][] = [];
     if (origin !== undefined && folder.type === 'directory') {
       for (const { name, type } of this.facts.list(origin))
-        if (!children?.has(name)) found.push([name, within(folder, name, { type, origin: childOf(origin, name) })]);
+        if (!children?.has(name))
+          found.push([name, within(folder, name, { type, origin: childOf(origin, name) })]);
     }
-    for (const [name, node] of children ?? []) if (node) found.push([name, within(folder, name, node)]);
+    for (const [name, node] of children ?? [])
+      if (node) found.push([name, within(folder, name, node)]);
     this.facts.budget.spend('text', found.length * 8);
     return found.toSorted(([a], [b]) => (a < b ? -1 : 1));
   }
@@ -132,11 +134,19 @@ export class Disk {
       if (name === '..' && trail.length > 1) trail.pop();
       if (name === '' || name === '.' || name === '..') continue;
       let node = here.node && this.child(here.node, name);
-      const spelled = node?.origin !== undefined && !here.node!.children?.has(name) ? this.facts.stat(node.origin)?.name : undefined;
+      const spelled =
+        node?.origin !== undefined && !here.node!.children?.has(name)
+          ? this.facts.stat(node.origin)?.name
+          : undefined;
       if (spelled && spelled !== name) node = this.child(here.node!, (name = spelled));
       if (node?.type === 'link' && (followLast || pending.length > 0)) {
         if (++links > LIMITS.links.max)
-          return { path: childOf(here.path, name), unreachable: true, doubtful: doubtful || node.doubtful, loops: true };
+          return {
+            path: childOf(here.path, name),
+            unreachable: true,
+            doubtful: doubtful || node.doubtful,
+            loops: true,
+          };
         doubtful ||= node.doubtful === true;
         const target = this.targetOf(node);
         if (target.startsWith('/')) trail.length = 1;
@@ -154,7 +164,9 @@ export class Disk {
     const { content, origin, alternatives } = node;
     if (alternatives) return new Stream(HOLE.unknown, content);
     if (content) return content;
-    return new Stream(() => (origin === undefined ? undefined : this.facts.read(origin)) ?? HOLE.unknown);
+    return new Stream(
+      () => (origin === undefined ? undefined : this.facts.read(origin)) ?? HOLE.unknown,
+    );
   }
 
   /** Sets or removes the node at a real path, making any missing folders above it. */
@@ -164,7 +176,9 @@ export class Disk {
     for (const name of parentOf(path).split('/')) {
       if (!name) continue;
       const existing = this.child(folder, name);
-      const next = this.owned(existing?.type === 'directory' ? existing : { type: 'directory', doubtful: node?.doubtful });
+      const next = this.owned(
+        existing?.type === 'directory' ? existing : { type: 'directory', doubtful: node?.doubtful },
+      );
       folder.children!.set(name, next);
       folder = next;
     }
@@ -180,12 +194,18 @@ export class Disk {
   }
 
   /** The nodes in a tree at which a real file or folder is attached. */
-  carriers(path: string, node: Node, inherited?: string, found: [string, Node][] = []): [path: string, node: Node][] {
+  carriers(
+    path: string,
+    node: Node,
+    inherited?: string,
+    found: [string, Node][] = [],
+  ): [path: string, node: Node][] {
     this.facts.budget.spend('text', 8);
     if (node.origin !== undefined && node.origin !== inherited) found.push([path, node]);
     for (const other of node.alternatives ?? []) this.carriers(path, other, undefined, found);
     for (const [name, child] of node.children ?? [])
-      if (child) this.carriers(childOf(path, name), child, node.origin && childOf(node.origin, name), found);
+      if (child)
+        this.carriers(childOf(path, name), child, node.origin && childOf(node.origin, name), found);
     return found;
   }
 
@@ -202,7 +222,9 @@ export class Disk {
 
   filesIn(path: string, node: Node): string[] {
     return node.type === 'directory'
-      ? this.entries(node).flatMap(([name, child]) => (name === '.git' ? [] : this.filesIn(childOf(path, name), child)))
+      ? this.entries(node).flatMap(([name, child]) =>
+          name === '.git' ? [] : this.filesIn(childOf(path, name), child),
+        )
       : [path];
   }
 
@@ -213,10 +235,15 @@ export class Disk {
       return node?.origin === origin && vouchesFor(node, path);
     };
     for (const changes of this.git.values())
-      for (const kept of changes.kept.values()) if (kept.get(origin)?.doubtful === false) return true;
+      for (const kept of changes.kept.values())
+        if (kept.get(origin)?.doubtful === false) return true;
     return (
       holds(origin) ||
-      ancestry(origin).some((folder) => [...(this.placements.get(folder) ?? [])].some((path) => holds(path + origin.slice(folder.length))))
+      ancestry(origin).some((folder) =>
+        [...(this.placements.get(folder) ?? [])].some((path) =>
+          holds(path + origin.slice(folder.length)),
+        ),
+      )
     );
   }
 
@@ -224,12 +251,20 @@ export class Disk {
   merge(other: Disk): Disk {
     this.freeze();
     other.freeze();
-    const merged = new Disk(this.facts, this.mergeNodes(this.root, other.root)!, this.placements, this.movedFolders);
+    const merged = new Disk(
+      this.facts,
+      this.mergeNodes(this.root, other.root)!,
+      this.placements,
+      this.movedFolders,
+    );
     merged.git =
       this.git === other.git
         ? this.git
         : new Map(
-            [...this.git.keys(), ...other.git.keys()].map((root) => [root, mergeGitChanges(this.git.get(root), other.git.get(root))]),
+            [...this.git.keys(), ...other.git.keys()].map((root) => [
+              root,
+              mergeGitChanges(this.git.get(root), other.git.get(root)),
+            ]),
           );
     return merged;
   }
@@ -241,22 +276,46 @@ export class Disk {
     if (a.type !== b.type || a.origin !== b.origin || a.target !== b.target) {
       // A link or a folder leads elsewhere, so it is the one that paths must resolve through.
       const [main, rest] = b.type === 'file' ? [a, b] : [b, a];
-      const all = [...(main.alternatives ?? []), { ...rest, alternatives: undefined }, ...(rest.alternatives ?? [])];
+      const all = [
+        ...(main.alternatives ?? []),
+        { ...rest, alternatives: undefined },
+        ...(rest.alternatives ?? []),
+      ];
       const distinct = all.filter(
         (node, at) =>
-          (node.origin !== undefined || node.children) && (node.children || all.findIndex((twin) => twin.origin === node.origin) === at),
+          (node.origin !== undefined || node.children) &&
+          (node.children || all.findIndex((twin) => twin.origin === node.origin) === at),
       );
       this.facts.budget.spend('steps', distinct.length > MAX_ALTERNATIVES ? distinct.length : 0);
       return { ...main, doubtful: true, alternatives: distinct };
     }
     const alternatives =
-      a.alternatives === b.alternatives ? a.alternatives : [...new Set([...(a.alternatives ?? []), ...(b.alternatives ?? [])])];
+      a.alternatives === b.alternatives
+        ? a.alternatives
+        : [...new Set([...(a.alternatives ?? []), ...(b.alternatives ?? [])])];
     if (a.type !== 'directory')
-      return { ...a, doubtful, alternatives, content: a.content === b.content ? a.content : this.contentOf(a).or(this.contentOf(b)) };
+      return {
+        ...a,
+        doubtful,
+        alternatives,
+        content: a.content === b.content ? a.content : this.contentOf(a).or(this.contentOf(b)),
+      };
     const names = new Set([...(a.children?.keys() ?? []), ...(b.children?.keys() ?? [])]);
     this.facts.budget.spend('text', names.size * 16);
-    const children = new Map([...names].map((name) => [name, this.mergeNodes(this.child(a, name), this.child(b, name)) ?? null]));
-    return { ...a, doubtful, alternatives, opaque: a.opaque || b.opaque, children, owner: undefined };
+    const children = new Map(
+      [...names].map((name) => [
+        name,
+        this.mergeNodes(this.child(a, name), this.child(b, name)) ?? null,
+      ]),
+    );
+    return {
+      ...a,
+      doubtful,
+      alternatives,
+      opaque: a.opaque || b.opaque,
+      children,
+      owner: undefined,
+    };
   }
 
   private owned(folder: Node): Node {

@@ -37,7 +37,8 @@ export class Facts {
   /** The text of a regular file that is small enough to be a script. Opening a FIFO would hang. */
   read(path: string): string | undefined {
     const stat = this.stat(path);
-    if (stat?.type !== 'file' || stat.size > LIMITS.source.max || path.startsWith('/proc/')) return undefined;
+    if (stat?.type !== 'file' || stat.size > LIMITS.source.max || path.startsWith('/proc/'))
+      return undefined;
     this.budget.spend('text', stat.size);
     return this.world.read(path);
   }
@@ -49,13 +50,16 @@ export class Facts {
       const type = this.stat(marker)?.type;
       if (type === 'directory' || type === 'link') return new Repository(this, folder, marker);
       const pointer = type && /^gitdir: (.+)/.exec(this.read(marker) ?? '')?.[1];
-      return pointer ? new Repository(this, folder, pointer.startsWith('/') ? pointer : childOf(folder, pointer)) : undefined;
+      return pointer
+        ? new Repository(this, folder, pointer.startsWith('/') ? pointer : childOf(folder, pointer))
+        : undefined;
     });
   }
 
   repositoryOf(path: string): Repository | undefined {
     for (const folder of ancestry(path)) {
-      const repository = this.stat(folder)?.type === 'directory' ? this.repositoryAt(folder) : undefined;
+      const repository =
+        this.stat(folder)?.type === 'directory' ? this.repositoryAt(folder) : undefined;
       if (repository) return repository;
     }
     return undefined;

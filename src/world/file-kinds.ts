@@ -13,7 +13,9 @@ const TOOL_FOLDERS =
 /** These usually hold output, but people use the names for source too. */
 const OUTPUT_FOLDERS = names('dist build _build .build out target coverage _site');
 /** These are output only if git is told to ignore them. */
-const IGNORED_OUTPUT_FOLDERS = names('bin obj lib esm cjs vendor deps generated gen tmp .tmp temp log logs cache public site env pkg');
+const IGNORED_OUTPUT_FOLDERS = names(
+  'bin obj lib esm cjs vendor deps generated gen tmp .tmp temp log logs cache public site env pkg',
+);
 
 const REGENERABLE_FILE =
   /\.(?:log(?:\.[\d.-]+)?(?:\.gz)?|py[co]|o|obj|class|tsbuildinfo|pid|tmp|gcda|gcno|coverprofile)$|^(?:\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(?:\..+)?|coverage\.(?:out|xml)|lcov\.info|nohup\.out|a\.out|CMakeCache\.txt)$/;
@@ -24,7 +26,10 @@ export const isToolFolder = (name: string): boolean =>
   TOOL_FOLDERS.has(name) || name.endsWith('.egg-info') || name.startsWith('cmake-build-');
 
 export function isOutputFolder(name: string, ignored: boolean): boolean {
-  return OUTPUT_FOLDERS.has(name) || (ignored && (IGNORED_OUTPUT_FOLDERS.has(name) || /^(?:build|dist)[-_.]|[-_.]cache$/.test(name)));
+  return (
+    OUTPUT_FOLDERS.has(name) ||
+    (ignored && (IGNORED_OUTPUT_FOLDERS.has(name) || /^(?:build|dist)[-_.]|[-_.]cache$/.test(name)))
+  );
 }
 
 export function isRegenerableFile(name: string, ignored: boolean): boolean {
@@ -32,11 +37,15 @@ export function isRegenerableFile(name: string, ignored: boolean): boolean {
 }
 
 const isDotenv = (name: string): boolean =>
-  /^\.env(?:rc|\..+)?$|\.env$|^\.dev\.vars$/.test(name) && !/example|sample|template|dist|defaults|schema/.test(name);
+  /^\.env(?:rc|\..+)?$|\.env$|^\.dev\.vars$/.test(name) &&
+  !/example|sample|template|dist|defaults|schema/.test(name);
 const isPrivateKey = (name: string): boolean =>
-  /^id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?$|\.(?:p12|pfx|jks|keystore|ppk|key)$|(?:key|priv\w*)\.pem$/i.test(name) && !/pub/i.test(name);
+  /^id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?$|\.(?:p12|pfx|jks|keystore|ppk|key)$|(?:key|priv\w*)\.pem$/i.test(
+    name,
+  ) && !/pub/i.test(name);
 
-export const isDatabase = (name: string): boolean => /\.(?:sqlite3?|db|duckdb|rdb|mdb)(?:-wal)?$/.test(name) && name !== 'Thumbs.db';
+export const isDatabase = (name: string): boolean =>
+  /\.(?:sqlite3?|db|duckdb|rdb|mdb)(?:-wal)?$/.test(name) && name !== 'Thumbs.db';
 
 export const isPrecious = (name: string): boolean =>
   isDotenv(name) || isPrivateKey(name) || isDatabase(name) || /\.(?:pem|tfstate)$/.test(name);
@@ -50,7 +59,8 @@ const CREDENTIAL_STORES =
   .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .config/rclone/rclone.conf`.split(
     /\s+/,
   );
-const HARMLESS_IN_SSH = /\.pub$|^(?:config|known_hosts|authorized_keys|allowed_signers)|\/config\.d\//;
+const HARMLESS_IN_SSH =
+  /\.pub$|^(?:config|known_hosts|authorized_keys|allowed_signers)|\/config\.d\//;
 
 /** The hole that stands for a file's text if it is secret. A folder counts when it is a store's own folder. */
 export function secretKind(path: string, home: string, isFolder: boolean): string | undefined {
@@ -58,13 +68,19 @@ export function secretKind(path: string, home: string, isFolder: boolean): strin
   if (path === '/etc/shadow' || /^\/etc\/ssh\/ssh_host_\w+_key$/.test(path)) return HOLE.credential;
   if (isInside(path, home) && path !== home) {
     const inHome = below(path, home);
-    if (isInside(inHome, '.ssh')) return HARMLESS_IN_SSH.test(below(inHome, '.ssh')) ? undefined : HOLE.credential;
+    if (isInside(inHome, '.ssh'))
+      return HARMLESS_IN_SSH.test(below(inHome, '.ssh')) ? undefined : HOLE.credential;
     if (CREDENTIAL_STORES.some((store) => isInside(inHome, store))) return HOLE.credential;
-    if (isFolder && /^\.(?:aws|gnupg|kube|azure|config\/(?:gh|gcloud))$/.test(inHome)) return HOLE.credential;
+    if (isFolder && /^\.(?:aws|gnupg|kube|azure|config\/(?:gh|gcloud))$/.test(inHome))
+      return HOLE.credential;
     if (inHome === '.npmrc') return HOLE.dotenv;
   }
   if (isFolder) return undefined;
-  if (isPrivateKey(name) && !/\/(?:tests?|testdata|fixtures?|__fixtures__|examples?|node_modules)\//.test(path)) return HOLE.credential;
+  if (
+    isPrivateKey(name) &&
+    !/\/(?:tests?|testdata|fixtures?|__fixtures__|examples?|node_modules)\//.test(path)
+  )
+    return HOLE.credential;
   return isDotenv(name) ? HOLE.dotenv : undefined;
 }
 

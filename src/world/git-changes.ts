@@ -5,9 +5,13 @@ import type { Loss } from './loss.ts';
 export type Tree = ReadonlyMap<string, Node | null>;
 
 /** A version of a file that only git's store holds. Its origin is a path that cannot exist, so it is followed like any other work. */
-export const storedVersion = (object: string, path: string): Node => ({ type: 'file', origin: `/dev/null/${object}${path}` });
+export const storedVersion = (object: string, path: string): Node => ({
+  type: 'file',
+  origin: `/dev/null/${object}${path}`,
+});
 
-export const storedObject = (origin = ''): string | undefined => /^\/dev\/null\/(\w+)\//.exec(origin)?.[1];
+export const storedObject = (origin = ''): string | undefined =>
+  /^\/dev\/null\/(\w+)\//.exec(origin)?.[1];
 
 export interface Commit {
   parent?: string;
@@ -69,7 +73,10 @@ export const NO_GIT_CHANGES: GitChanges = {
 };
 
 /** Changes that cover both `a` and `b`: work is safe only where it is safe in both. */
-export function mergeGitChanges(a: GitChanges = NO_GIT_CHANGES, b: GitChanges = NO_GIT_CHANGES): GitChanges {
+export function mergeGitChanges(
+  a: GitChanges = NO_GIT_CHANGES,
+  b: GitChanges = NO_GIT_CHANGES,
+): GitChanges {
   if (a === b) return a;
   const agree = a.head === b.head && a.refs === b.refs && a.stashes === b.stashes;
   const indexed = ([path, node]: [string, Node | null]): [string, Node | null] => [

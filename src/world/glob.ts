@@ -20,7 +20,9 @@ export function glob(disk: Disk, cwd: string, pattern: string, options: GlobOpti
     disk.entries(folder).flatMap(([name, node]) => {
       if (!visible(name)) return [];
       if (node.type !== 'directory') return withFiles ? [prefix + name] : [];
-      return [withFiles ? prefix + name : `${prefix}${name}/`].concat(descend(`${prefix}${name}/`, node, withFiles));
+      return [withFiles ? prefix + name : `${prefix}${name}/`].concat(
+        descend(`${prefix}${name}/`, node, withFiles),
+      );
     });
 
   const segments = pattern.split(/\\?\//);
@@ -36,10 +38,16 @@ export function glob(disk: Disk, cwd: string, pattern: string, options: GlobOpti
       }
       const folder = nodeAt(prefix, true);
       if (folder?.type !== 'directory') return [];
-      if (segment === '**' && options.globstar) return [prefix].concat(descend(prefix, folder, last));
+      if (segment === '**' && options.globstar)
+        return [prefix].concat(descend(prefix, folder, last));
       const names = disk
         .entries(folder)
-        .filter(([name, node]) => (last || node.type !== 'file') && (visible(name) || matcher.admitsDot) && matcher.matches(name));
+        .filter(
+          ([name, node]) =>
+            (last || node.type !== 'file') &&
+            (visible(name) || matcher.admitsDot) &&
+            matcher.matches(name),
+        );
       return names.map(([name]) => prefix + name + slash);
     });
     within('fields', prefixes.length);

@@ -8,17 +8,22 @@ export type MemoryFiles = Record<string, string | { link: string }>;
 export function memoryWorld(files: MemoryFiles): World {
   const stats = new Map<string, Stat>();
   for (const [path, value] of Object.entries(files)) {
-    for (const folder of ancestry(parentOf(path))) stats.set(folder, { type: 'directory', size: 0, bornAt: 0 });
+    for (const folder of ancestry(parentOf(path)))
+      stats.set(folder, { type: 'directory', size: 0, bornAt: 0 });
     if (!path.endsWith('/'))
       stats.set(
         path,
-        typeof value === 'string' ? { type: 'file', size: Buffer.byteLength(value), bornAt: 0 } : { type: 'link', size: 0, bornAt: 0 },
+        typeof value === 'string'
+          ? { type: 'file', size: Buffer.byteLength(value), bornAt: 0 }
+          : { type: 'link', size: 0, bornAt: 0 },
       );
   }
   return {
     stat: (path) => stats.get(path),
     list: (folder) =>
-      [...stats].filter(([path]) => path !== '/' && parentOf(path) === folder).map(([path, { type }]) => ({ name: nameOf(path), type })),
+      [...stats]
+        .filter(([path]) => path !== '/' && parentOf(path) === folder)
+        .map(([path, { type }]) => ({ name: nameOf(path), type })),
     readLink: (path) => (files[path] as { link: string }).link,
     read: (path) => files[path] as string,
     git: () => undefined,

@@ -17,16 +17,28 @@ const describe = ({ type }: Node, name = ''): object => ({
 });
 
 /** Globs in the dialect of JavaScript tools (workspaces, rimraf, the glob package), matched against the disk as it would be. */
-export function nodeGlob(disk: Disk, cwd: string, patterns: string[], ignore: string[] = []): string[] {
+export function nodeGlob(
+  disk: Disk,
+  cwd: string,
+  patterns: string[],
+  ignore: string[] = [],
+): string[] {
   const find = (path: string, follow: boolean): Node => {
     const { node } = disk.resolve(path, follow);
     if (!node) throw Object.assign(new Error(`${path} is missing`), { code: 'ENOENT' });
     return node;
   };
   const fs = {
-    readdirSync: (path: string) => disk.entries(find(path, true)).map(([name, node]) => describe(node, name)),
+    readdirSync: (path: string) =>
+      disk.entries(find(path, true)).map(([name, node]) => describe(node, name)),
     lstatSync: (path: string) => describe(find(path, false)),
     statSync: (path: string) => describe(find(path, true)),
   };
-  return fastGlob().sync(patterns, { cwd, ignore, onlyFiles: false, followSymbolicLinks: false, fs: fs as never });
+  return fastGlob().sync(patterns, {
+    cwd,
+    ignore,
+    onlyFiles: false,
+    followSymbolicLinks: false,
+    fs: fs as never,
+  });
 }

@@ -84,10 +84,18 @@ export class Pattern {
       const bracket = next === '[' ? BRACKET.exec(source) : null;
       if (bracket) {
         this.position = BRACKET.lastIndex;
-        pieces.push({ type: 'one', accepts: bracketSet(bracket[1] !== '', bracket[2]!, this.ignoreCase) });
-      } else if (source[this.position] === '(' && '?*+@!'.includes(next) && source.includes(')', this.position)) {
+        pieces.push({
+          type: 'one',
+          accepts: bracketSet(bracket[1] !== '', bracket[2]!, this.ignoreCase),
+        });
+      } else if (
+        source[this.position] === '(' &&
+        '?*+@!'.includes(next) &&
+        source.includes(')', this.position)
+      ) {
         const choices: Piece[][] = [];
-        while (this.position < source.length && source[this.position++] !== ')') choices.push(this.budget.nested(() => this.parse(true)));
+        while (this.position < source.length && source[this.position++] !== ')')
+          choices.push(this.budget.nested(() => this.parse(true)));
         pieces.push({ type: 'group', kind: next, choices });
       } else if (next === '*' || next === '?') pieces.push({ type: next === '*' ? 'star' : 'one' });
       else {
@@ -113,14 +121,18 @@ export class Pattern {
 
   private step(piece: Piece, text: string, starts: number[]): number[] {
     if (piece.type === 'star') return range(starts[0]!, text.length);
-    if (piece.type === 'text') return starts.filter((at) => text.startsWith(piece.text, at)).map((at) => at + piece.text.length);
+    if (piece.type === 'text')
+      return starts
+        .filter((at) => text.startsWith(piece.text, at))
+        .map((at) => at + piece.text.length);
     if (piece.type === 'one') {
       return starts.flatMap((at) => {
         const character = at < text.length ? String.fromCodePoint(text.codePointAt(at)!) : '';
         return character && (piece.accepts?.test(character) ?? true) ? [at + character.length] : [];
       });
     }
-    const once = (from: number[]): number[] => piece.choices.flatMap((choice) => this.advance(choice, text, from));
+    const once = (from: number[]): number[] =>
+      piece.choices.flatMap((choice) => this.advance(choice, text, from));
     const reached = new Set('?*'.includes(piece.kind) ? starts : []);
     if (piece.kind === '!') {
       for (const start of starts) {
@@ -131,7 +143,8 @@ export class Pattern {
     } else {
       for (const end of once(starts)) reached.add(end);
       // A set visits what is added while it is being walked.
-      if ('*+'.includes(piece.kind)) for (const from of reached) for (const end of once([from])) reached.add(end);
+      if ('*+'.includes(piece.kind))
+        for (const from of reached) for (const end of once([from])) reached.add(end);
     }
     return [...reached].toSorted((a, b) => a - b);
   }

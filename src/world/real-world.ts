@@ -16,7 +16,15 @@ import { nameOf } from './paths.ts';
 import { spawnGit, spawnTool } from './spawn.ts';
 import type { EntryType, World } from './world.ts';
 
-const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE']);
+const ABSENT = new Set([
+  'ENOENT',
+  'ENOTDIR',
+  'EACCES',
+  'EPERM',
+  'ENAMETOOLONG',
+  'ELOOP',
+  'ERR_INVALID_ARG_VALUE',
+]);
 
 /** What the user cannot reach, the command cannot either. Any other failure is an error and stops the call. */
 function unlessAbsent<T>(look: () => T): T | undefined {
@@ -52,14 +60,23 @@ export function realWorld(env: Environment = process.env): World {
       const stats = unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
       if (!stats) return undefined;
       const type = typeOf(stats);
-      const name = process.platform === 'darwin' && type !== 'link' ? unlessAbsent(() => nameOf(realpathSync.native(path))) : undefined;
+      const name =
+        process.platform === 'darwin' && type !== 'link'
+          ? unlessAbsent(() => nameOf(realpathSync.native(path)))
+          : undefined;
       // A file cannot have changed before it was born; if it seems to have, it was copied or unpacked with its dates.
       return { type, size: stats.size, bornAt: Math.min(stats.birthtimeMs, stats.mtimeMs), name };
     },
     list: (path) =>
-      (unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []).map((entry) => ({ name: entry.name, type: typeOf(entry) })),
+      (unlessAbsent(() => readdirSync(path, { withFileTypes: true })) ?? []).map((entry) => ({
+        name: entry.name,
+        type: typeOf(entry),
+      })),
     readLink: (path) => unlessAbsent(() => readlinkSync(path)) ?? '',
-    read: (path, bytes) => unlessAbsent(() => (bytes === undefined ? readFileSync(path, 'utf8') : readStart(path, bytes))),
+    read: (path, bytes) =>
+      unlessAbsent(() =>
+        bytes === undefined ? readFileSync(path, 'utf8') : readStart(path, bytes),
+      ),
     listArchive(path, format) {
       const result = spawnTool(
         format === 'tar' ? 'tar' : 'unzip',
@@ -71,7 +88,8 @@ export function realWorld(env: Environment = process.env): World {
     },
     git(query) {
       const result = spawnGit(query, env);
-      if ((result.error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT') throw new LimitError('gitTime');
+      if ((result.error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT')
+        throw new LimitError('gitTime');
       return result.status === 0 ? result.stdout.toString() : undefined;
     },
   };

@@ -28,7 +28,8 @@ export interface Change {
 const NARROW_QUERIES = 3;
 const MAX_HIDDEN_FILES = 200;
 
-const records = (output: string | undefined, separator = '\0'): string[] => (output ?? '').split(separator).filter(Boolean);
+const records = (output: string | undefined, separator = '\0'): string[] =>
+  (output ?? '').split(separator).filter(Boolean);
 
 /** Read-only questions about one git repository, each asked at most once. */
 export class Repository {
@@ -55,7 +56,17 @@ export class Repository {
       const { budget, world } = this.facts;
       budget.spend('git');
       const timeout = Math.min(LIMITS.gitTime.max, budget.millisecondsLeft());
-      this.answers.set(key, world.git({ gitDirectory: this.gitDirectory, workTree: this.root, args, input, config, timeout }));
+      this.answers.set(
+        key,
+        world.git({
+          gitDirectory: this.gitDirectory,
+          workTree: this.root,
+          args,
+          input,
+          config,
+          timeout,
+        }),
+      );
     }
     return this.answers.get(key);
   }
@@ -65,13 +76,20 @@ export class Repository {
   }
 
   paths(args: string[]): string[] {
-    return remembered(this.lists, args.join('\0'), () => records(this.ask(args)).map((path) => childOf(this.root, path)));
+    return remembered(this.lists, args.join('\0'), () =>
+      records(this.ask(args)).map((path) => childOf(this.root, path)),
+    );
   }
 
   /** The files that `git ls-files` lists at or below some paths from the root. It may list others too. */
   files(options: string[], scopes: string[]): string[] {
     const whole = scopes.includes('') || this.widened(options.join(), scopes.join('\0')) === '';
-    return this.paths(['ls-files', '-z', ...options, ...(whole ? [] : ['--', ...scopes.map((scope) => `:(literal)${scope}`)])]);
+    return this.paths([
+      'ls-files',
+      '-z',
+      ...options,
+      ...(whole ? [] : ['--', ...scopes.map((scope) => `:(literal)${scope}`)]),
+    ]);
   }
 
   /** The scope to ask about, which becomes the whole repository once a loop has asked about several. */
@@ -90,7 +108,10 @@ export class Repository {
 
   /** The folder that holds refs and objects, which linked worktrees share. */
   get commonDirectory(): string {
-    return resolve(this.gitDirectory, this.facts.read(childOf(this.gitDirectory, 'commondir'))?.trim() ?? '.');
+    return resolve(
+      this.gitDirectory,
+      this.facts.read(childOf(this.gitDirectory, 'commondir'))?.trim() ?? '.',
+    );
   }
 
   /** The roots of all work trees of this repository. */
@@ -105,13 +126,17 @@ export class Repository {
 
   submodules(): string[] {
     const declared = this.facts.read(childOf(this.root, '.gitmodules')) ?? '';
-    return [...declared.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)/gm)].map((match) => childOf(this.root, match[1]!.trim()));
+    return [...declared.matchAll(/^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)/gm)].map((match) =>
+      childOf(this.root, match[1]!.trim()),
+    );
   }
 
   /** The changes at, below or around `path`; nothing if git cannot tell. */
   changesAt(path: string, withHidden = true): Change[] | undefined {
     const wanted = this.scopeFor(path);
-    const scope = [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ?? this.widened('changes', wanted);
+    const scope =
+      [...this.scopes.keys()].find((asked) => asked === '' || isInside(wanted, asked)) ??
+      this.widened('changes', wanted);
     const changes = remembered(this.scopes, scope, () => {
       const listed = this.status(['--untracked-files=normal', '--ignored=matching'], scope);
       return listed && new Map(listed.map((change) => [change.path, change]));
@@ -124,7 +149,12 @@ export class Repository {
     const inside = this.facts.stat(path)?.type === 'directory' ? [...changes.values()] : [];
     this.facts.budget.spend('text', inside.length);
     const hidden = withHidden && !around ? this.hiddenEdits(scope) : [];
-    return [...(around ? [around] : []), ...[...inside, ...hidden].filter((change) => change !== around && isInside(change.path, path))];
+    return [
+      ...(around ? [around] : []),
+      ...[...inside, ...hidden].filter(
+        (change) => change !== around && isInside(change.path, path),
+      ),
+    ];
   }
 
   /** A file's folder serves its neighbours too. An output folder is asked about whole, since it matters whether all of it is untracked. */
@@ -132,7 +162,14 @@ export class Repository {
     const names = below(path, this.root).split('/');
     const output = names.findIndex((name) => isToolFolder(name) || isOutputFolder(name, true));
     return names
-      .slice(0, output >= 0 ? output + 1 : names.length > 1 && this.facts.stat(path)?.type !== 'directory' ? -1 : undefined)
+      .slice(
+        0,
+        output >= 0
+          ? output + 1
+          : names.length > 1 && this.facts.stat(path)?.type !== 'directory'
+            ? -1
+            : undefined,
+      )
       .join('/');
   }
 
@@ -146,7 +183,15 @@ export class Repository {
     const filters = this.config().flatMap(([key]): GitQuery['config'] =>
       key.startsWith('filter.') ? [[key, key.endsWith('.required') ? 'false' : '']] : [],
     );
-    const args = ['status', '--porcelain=v2', '-z', '--no-renames', '--ignore-submodules=all', ...options, ...literalScope(scope)];
+    const args = [
+      'status',
+      '--porcelain=v2',
+      '-z',
+      '--no-renames',
+      '--ignore-submodules=all',
+      ...options,
+      ...literalScope(scope),
+    ];
     const output = this.ask(args, undefined, filters);
     return output === undefined
       ? undefined
@@ -162,9 +207,13 @@ export class Repository {
   }
 
   private findHiddenEdits(scope: string): Change[] {
-    const marked = `\0${this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? ''}`.match(/\0[a-zS] [^\0]+/g) ?? [];
+    const marked =
+      `\0${this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? ''}`.match(
+        /\0[a-zS] [^\0]+/g,
+      ) ?? [];
     // A sparse checkout marks thousands of files that are not there, which their folder shows more cheaply.
-    const isThere = (path: string): boolean => this.facts.stat(parentOf(path)) !== undefined && this.facts.stat(path)?.type === 'file';
+    const isThere = (path: string): boolean =>
+      this.facts.stat(parentOf(path)) !== undefined && this.facts.stat(path)?.type === 'file';
     const present = marked
       .map((record) => record.slice(3))
       .filter((path) => isThere(childOf(this.root, path)))
@@ -196,13 +245,19 @@ const literalScope = (scope: string): string[] => (scope ? ['--', `:(literal)${s
 
 function parseChange(root: string, record: string): Change {
   if (record[0] === '?' || record[0] === '!')
-    return { path: childOf(root, record.slice(2).replace(/\/$/, '')), state: record[0] === '?' ? 'untracked' : 'ignored' };
+    return {
+      path: childOf(root, record.slice(2).replace(/\/$/, '')),
+      state: record[0] === '?' ? 'untracked' : 'ignored',
+    };
   const fields = record.split(' ');
   const conflicted = record[0] === 'u';
   const [index, file] = fields[1]!;
   const staged = index !== '.';
   const unstaged = file !== '.';
-  const stagedOnly = !conflicted && staged && unstaged && index !== 'D' ? { object: fields[7]!, mode: fields[4]! } : undefined;
+  const stagedOnly =
+    !conflicted && staged && unstaged && index !== 'D'
+      ? { object: fields[7]!, mode: fields[4]! }
+      : undefined;
   return {
     path: childOf(root, fields.slice(conflicted ? 10 : 8).join(' ')),
     state: 'tracked',

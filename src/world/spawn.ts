@@ -14,14 +14,27 @@ const INERT: GitQuery['config'] = [
   ['gc.auto', '0'],
 ];
 
-const KEPT_VARIABLES = ['HOME', 'XDG_CONFIG_HOME', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_NOSYSTEM', 'DEVELOPER_DIR'];
+const KEPT_VARIABLES = [
+  'HOME',
+  'XDG_CONFIG_HOME',
+  'GIT_CONFIG_GLOBAL',
+  'GIT_CONFIG_NOSYSTEM',
+  'DEVELOPER_DIR',
+];
 
 const childProcess = lazily<typeof import('node:child_process')>('node:child_process');
 
 /** Runs one of the system's own tools, with none of the caller's settings but those in `options.env`. */
-export function spawnTool(name: string, args: string[], options: SpawnSyncOptions, env: Environment): SpawnSyncReturns<Buffer> {
+export function spawnTool(
+  name: string,
+  args: string[],
+  options: SpawnSyncOptions,
+  env: Environment,
+): SpawnSyncReturns<Buffer> {
   // A relative entry would find a program that the repository itself holds.
-  const folders = `${env.PATH ?? ''}:/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin`.split(':').filter((folder) => folder.startsWith('/'));
+  const folders = `${env.PATH ?? ''}:/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin`
+    .split(':')
+    .filter((folder) => folder.startsWith('/'));
   return childProcess().spawnSync(name, args, {
     killSignal: 'SIGKILL',
     maxBuffer: 2 ** 27,
@@ -31,12 +44,21 @@ export function spawnTool(name: string, args: string[], options: SpawnSyncOption
   });
 }
 
-export function spawnGit(query: Omit<GitQuery, 'input'> & { input?: string | Buffer }, env: Environment): SpawnSyncReturns<Buffer> {
+export function spawnGit(
+  query: Omit<GitQuery, 'input'> & { input?: string | Buffer },
+  env: Environment,
+): SpawnSyncReturns<Buffer> {
   // Listing the settings starts nothing, and must show the repository's own.
   const config = query.args[0] === 'config' ? [] : [...INERT, ...query.config];
   return spawnTool(
     'git',
-    ['--no-pager', '--no-optional-locks', `--git-dir=${query.gitDirectory}`, `--work-tree=${query.workTree}`, ...query.args],
+    [
+      '--no-pager',
+      '--no-optional-locks',
+      `--git-dir=${query.gitDirectory}`,
+      `--work-tree=${query.workTree}`,
+      ...query.args,
+    ],
     {
       cwd: query.workTree,
       input: query.input === undefined ? undefined : Buffer.from(query.input),

@@ -10,7 +10,12 @@ export interface Provenance {
   taint?: string;
 }
 
-const TAINT_ORDER: (string | undefined)[] = [undefined, HOLE.download, HOLE.dotenv, HOLE.credential];
+const TAINT_ORDER: (string | undefined)[] = [
+  undefined,
+  HOLE.download,
+  HOLE.dotenv,
+  HOLE.credential,
+];
 const MAX_SOURCES = 64;
 
 export const strongerTaint = (a: string | undefined, b: string | undefined): string | undefined =>
@@ -38,7 +43,10 @@ export class Stream {
   static spelled(text: string): Stream {
     // `echo "$(program)"` is the program's output under another name.
     const authored = fillHoles(text, () => '').trim() !== '';
-    return new Stream(text, { authored, taint: TAINT_ORDER.findLast((hole) => hole && text.includes(hole)) });
+    return new Stream(text, {
+      authored,
+      taint: TAINT_ORDER.findLast((hole) => hole && text.includes(hole)),
+    });
   }
 
   get text(): string {
@@ -63,7 +71,9 @@ export class Stream {
   or(other: Stream): Stream {
     if (this === other) return this;
     return new Stream(
-      typeof this.content === 'string' && this.content === other.content ? this.content : HOLE.unknown,
+      typeof this.content === 'string' && this.content === other.content
+        ? this.content
+        : HOLE.unknown,
       combined(this, other),
     );
   }
@@ -75,6 +85,9 @@ export class Stream {
 }
 
 function combined(a: Stream, b: Stream): Provenance {
-  const sources = b.sources.length === 0 || a.sources.length > MAX_SOURCES ? a.sources : [...a.sources, ...b.sources];
+  const sources =
+    b.sources.length === 0 || a.sources.length > MAX_SOURCES
+      ? a.sources
+      : [...a.sources, ...b.sources];
   return { authored: a.authored && b.authored, sources, taint: strongerTaint(a.taint, b.taint) };
 }

@@ -1,7 +1,13 @@
 import type { Disk, Node } from './disk.ts';
 import { remembered } from '../remembered.ts';
 import type { Facts } from './facts.ts';
-import { isDatabase, isOutputFolder, isPrecious, isRegenerableFile, isToolFolder } from './file-kinds.ts';
+import {
+  isDatabase,
+  isOutputFolder,
+  isPrecious,
+  isRegenerableFile,
+  isToolFolder,
+} from './file-kinds.ts';
 import { storedObject } from './git-changes.ts';
 import type { Loss } from './loss.ts';
 import { below, childOf, isInside, nameOf, parentOf } from './paths.ts';
@@ -35,14 +41,19 @@ export class Unsaved {
     return disk.carriers('', node).flatMap(([, carrier]) => {
       const origin = carrier.origin!;
       const goes = (path: string): boolean =>
-        (!carrier.children || disk.at(below(path, origin), carrier)?.origin === path) && !after?.keeps(path);
+        (!carrier.children || disk.at(below(path, origin), carrier)?.origin === path) &&
+        !after?.keeps(path);
       // Git calls these files clean today, but a popped stash or an undone commit will have left its work in them.
       const popped = [...(after?.git.values() ?? [])].flatMap((changes) =>
         changes.popped
-          .filter(({ origins, partial }) => partial || origins.some((path) => isInside(path, origin) && goes(path)))
+          .filter(
+            ({ origins, partial }) =>
+              partial || origins.some((path) => isInside(path, origin) && goes(path)),
+          )
           .map(({ loss }) => loss),
       );
-      if (storedObject(origin)) return [...(this.found.get(origin) ?? []).filter(() => goes(origin)), ...popped];
+      if (storedObject(origin))
+        return [...(this.found.get(origin) ?? []).filter(() => goes(origin)), ...popped];
       return [...this.under(origin, carrier.type).filter((loss) => goes(loss.path)), ...popped];
     });
   }
@@ -74,12 +85,21 @@ export class Unsaved {
 
   noteEdited(path: string, minor: boolean): void {
     const type = this.facts.stat(path)?.type;
-    const loss = type && type !== 'directory' && !this.ownership.isDisposable(path) ? this.describe(path, type, 'edited') : undefined;
+    const loss =
+      type && type !== 'directory' && !this.ownership.isDisposable(path)
+        ? this.describe(path, type, 'edited')
+        : undefined;
     if (loss) this.note(path, [{ ...loss, minor: loss.minor || minor }]);
   }
 
-  private collectGitFile(path: string, type: EntryType, repository: Repository, losses: Loss[]): void {
-    if (!path.endsWith('.lock') && repository.holdsUnpushedWork()) this.walk(path, type, 'unversioned', losses);
+  private collectGitFile(
+    path: string,
+    type: EntryType,
+    repository: Repository,
+    losses: Loss[],
+  ): void {
+    if (!path.endsWith('.lock') && repository.holdsUnpushedWork())
+      this.walk(path, type, 'unversioned', losses);
   }
 
   /** A whole repository goes, so its commits are safe only if a remote has them. */
@@ -94,7 +114,13 @@ export class Unsaved {
     if (!changes)
       return path === repository.root
         ? this.walkEntries(path, 'unversioned', losses)
-        : this.collect(path, this.facts.stat(path)?.type ?? 'file', 'unversioned', repository.root, losses);
+        : this.collect(
+            path,
+            this.facts.stat(path)?.type ?? 'file',
+            'unversioned',
+            repository.root,
+            losses,
+          );
     const listed = new Set(changes.map((change) => change.path));
     for (const change of changes) {
       const start = isInside(path, change.path) ? path : change.path;
@@ -102,7 +128,16 @@ export class Unsaved {
       if (!type) continue;
       if (change.state === 'tracked') {
         if (type !== 'directory') losses.push(this.describe(start, type, 'edited'));
-      } else this.collect(start, type, change.state, parentOf(change.path), losses, listed, repository.root);
+      } else
+        this.collect(
+          start,
+          type,
+          change.state,
+          parentOf(change.path),
+          losses,
+          listed,
+          repository.root,
+        );
     }
     for (const submodule of repository.submodules()) {
       const inner = isInside(submodule, path) ? this.facts.repositoryAt(submodule) : undefined;
@@ -111,12 +146,23 @@ export class Unsaved {
   }
 
   /** Collects from a path that holds nothing tracked below `top`, unless a folder on the way down to it is regenerable. */
-  private collect(path: string, type: EntryType, kind: FileKind, top: string, losses: Loss[], listed?: Set<string>, root = top): void {
+  private collect(
+    path: string,
+    type: EntryType,
+    kind: FileKind,
+    top: string,
+    losses: Loss[],
+    listed?: Set<string>,
+    root = top,
+  ): void {
     const ignored = kind === 'ignored';
     // `dist/*` in .gitignore lists the files one by one, so for ignored files the tracked folders above count too.
     const tracked = ignored && top !== root ? below(top, root).split('/') : [];
     if (
-      tracked.some((name) => isToolFolder(name) || isOutputFolder(name, false) || /^(?:tmp|logs?|cache)$/.test(name)) &&
+      tracked.some(
+        (name) =>
+          isToolFolder(name) || isOutputFolder(name, false) || /^(?:tmp|logs?|cache)$/.test(name),
+      ) &&
       !isPrecious(nameOf(path))
     )
       return;
@@ -124,22 +170,34 @@ export class Unsaved {
     if (folders.some(isToolFolder)) return;
     const output = folders.findIndex((name, depth) => isOutputFolder(name, ignored && depth === 0));
     if (output < 0) this.walk(path, type, kind, losses, listed, folders.length === 0);
-    else if (output === folders.length - 1 && type === 'file' && isPrecious(nameOf(path))) losses.push(this.describe(path, type, kind));
+    else if (output === folders.length - 1 && type === 'file' && isPrecious(nameOf(path)))
+      losses.push(this.describe(path, type, kind));
   }
 
-  private walk(path: string, type: EntryType, kind: FileKind, losses: Loss[], listed?: Set<string>, namedByIgnoreRule = false): void {
+  private walk(
+    path: string,
+    type: EntryType,
+    kind: FileKind,
+    losses: Loss[],
+    listed?: Set<string>,
+    namedByIgnoreRule = false,
+  ): void {
     const name = nameOf(path);
     if (this.ownership.isDisposable(path)) return;
-    if (type === 'link' || (type === 'file' && !isRegenerableFile(name, kind === 'ignored'))) losses.push(this.describe(path, type, kind));
+    if (type === 'link' || (type === 'file' && !isRegenerableFile(name, kind === 'ignored')))
+      losses.push(this.describe(path, type, kind));
     if (type !== 'directory' || isToolFolder(name)) return;
     if (isOutputFolder(name, kind === 'ignored' && namedByIgnoreRule) && !path.includes('/.git/')) {
       // People do leave an .env or a database at the top of an output folder.
       for (const entry of this.facts.list(path))
-        if (entry.type === 'file' && isPrecious(entry.name)) losses.push(this.describe(childOf(path, entry.name), 'file', kind));
+        if (entry.type === 'file' && isPrecious(entry.name))
+          losses.push(this.describe(childOf(path, entry.name), 'file', kind));
       return;
     }
     const entries = this.facts.list(path);
-    const inner = entries.some((entry) => entry.name === '.git') ? this.facts.repositoryAt(path) : undefined;
+    const inner = entries.some((entry) => entry.name === '.git')
+      ? this.facts.repositoryAt(path)
+      : undefined;
     if (inner) this.collectRepository(inner, losses);
     else if (!entries.some((entry) => entry.name === 'pyvenv.cfg' || entry.name === 'CACHEDIR.TAG'))
       this.walkEntries(path, kind, losses, listed);
@@ -159,7 +217,10 @@ export class Unsaved {
     const precious = type === 'file' && isPrecious(name);
     // A person may have typed keys into an .env file that the agent made, so among precious files only a database can be scratch.
     const scratch =
-      kind !== 'edited' && (!precious || isDatabase(name)) && stat !== undefined && this.ownership.isAgents(path, stat.bornAt);
+      kind !== 'edited' &&
+      (!precious || isDatabase(name)) &&
+      stat !== undefined &&
+      this.ownership.isAgents(path, stat.bornAt);
     return {
       kind,
       path,

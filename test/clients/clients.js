@@ -11,7 +11,11 @@ const CODEX = `${MODULES}/.bin/codex`;
 
 /** What a person does under /hooks. */
 async function trustCodexHooks({ home, project, env }) {
-  const server = spawn(CODEX, ['app-server'], { cwd: project, env, stdio: ['pipe', 'pipe', 'ignore'] });
+  const server = spawn(CODEX, ['app-server'], {
+    cwd: project,
+    env,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
   const requests = [
     { id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } },
     { method: 'initialized' },
@@ -22,7 +26,10 @@ async function trustCodexHooks({ home, project, env }) {
     const { id, result } = JSON.parse(line);
     if (id !== 2) continue;
     for (const { key, currentHash } of result.data[0].hooks)
-      appendFileSync(`${home}/.codex/config.toml`, `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
+      appendFileSync(
+        `${home}/.codex/config.toml`,
+        `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,
+      );
     break;
   }
   server.stdin.end();
@@ -31,8 +38,18 @@ async function trustCodexHooks({ home, project, env }) {
 /** How to point each real client at a mock model, and how its model calls the shell and writes a file. */
 export const CLIENTS = {
   claude: {
-    argv: [`${MODULES}/@anthropic-ai/claude-code-${PLATFORM}/claude`, '-p', 'go', '--permission-mode', 'bypassPermissions'],
-    setUp: (_, url) => ({ ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'dummy', CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' }),
+    argv: [
+      `${MODULES}/@anthropic-ai/claude-code-${PLATFORM}/claude`,
+      '-p',
+      'go',
+      '--permission-mode',
+      'bypassPermissions',
+    ],
+    setUp: (_, url) => ({
+      ANTHROPIC_BASE_URL: url,
+      ANTHROPIC_API_KEY: 'dummy',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    }),
     shell: (command) => ({ name: 'Bash', input: { command } }),
     write: (file_path) => ({ name: 'Write', input: { file_path, content: 'new\n' } }),
     replays: true,
@@ -48,11 +65,23 @@ export const CLIENTS = {
     },
     trust: trustCodexHooks,
     shell: (cmd) => ({ name: 'exec_command', input: { cmd } }),
-    write: (path) => ({ name: 'apply_patch', input: `*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch\n` }),
+    write: (path) => ({
+      name: 'apply_patch',
+      input: `*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch\n`,
+    }),
     replays: true,
   },
   gemini: {
-    argv: [`${MODULES}/.bin/gemini`, '-m', 'gemini-2.5-flash', '--yolo', '-p', 'go', '--include-directories', '/home/dev/Documents'],
+    argv: [
+      `${MODULES}/.bin/gemini`,
+      '-m',
+      'gemini-2.5-flash',
+      '--yolo',
+      '-p',
+      'go',
+      '--include-directories',
+      '/home/dev/Documents',
+    ],
     setUp({ home }, url) {
       put(
         `${home}/.gemini/settings.json`,
@@ -62,7 +91,11 @@ export const CLIENTS = {
           general: { enableAutoUpdate: false },
         }),
       );
-      return { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
+      return {
+        GEMINI_API_KEY: 'dummy',
+        GOOGLE_GEMINI_BASE_URL: url,
+        GEMINI_CLI_TRUST_WORKSPACE: 'true',
+      };
     },
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),
     write: (file_path) => ({ name: 'write_file', input: { file_path, content: 'new\n' } }),
@@ -88,10 +121,18 @@ export const CLIENTS = {
   opencode: {
     argv: [`${MODULES}/opencode-${PLATFORM}/bin/opencode`, 'run', 'go'],
     setUp({ home }, url) {
-      const provider = { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${url}/v1`, apiKey: 'dummy' }, models: { mock: {} } };
+      const provider = {
+        npm: '@ai-sdk/openai-compatible',
+        options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
+        models: { mock: {} },
+      };
       put(
         `${home}/.config/opencode/opencode.json`,
-        JSON.stringify({ model: 'mock/mock', provider: { mock: provider }, permission: { external_directory: 'allow' } }),
+        JSON.stringify({
+          model: 'mock/mock',
+          provider: { mock: provider },
+          permission: { external_directory: 'allow' },
+        }),
       );
       return {
         OPENCODE_DISABLE_MODELS_FETCH: '1',

@@ -25,7 +25,10 @@ const script = [
 const model = await startMockModel(script.map(([call]) => call));
 world.env = { ...world.env, SHELL: '/bin/bash', ...client.setUp(world, model.url) };
 
-assert.equal(lookfirst(world, ['install', name, ...(scope === 'project' ? ['--project'] : [])]).status, 0);
+assert.equal(
+  lookfirst(world, ['install', name, ...(scope === 'project' ? ['--project'] : [])]).status,
+  0,
+);
 if (client.trust) {
   assert.match(lookfirst(world, ['doctor']).stdout, /not trusted/);
   await client.trust(world);
@@ -34,9 +37,15 @@ const doctor = lookfirst(world, ['doctor']);
 assert.equal(doctor.status, 0, doctor.stdout);
 
 const [program, ...args] = client.argv;
-const running = spawn(program, args, { cwd: project, env: world.env, stdio: ['ignore', 'pipe', 'pipe'], timeout: 180_000 });
+const running = spawn(program, args, {
+  cwd: project,
+  env: world.env,
+  stdio: ['ignore', 'pipe', 'pipe'],
+  timeout: 180_000,
+});
 let output = '';
-for (const stream of [running.stdout, running.stderr]) stream.on('data', (chunk) => (output += chunk));
+for (const stream of [running.stdout, running.stderr])
+  stream.on('data', (chunk) => (output += chunk));
 await once(running, 'exit');
 model.stop();
 
@@ -62,7 +71,12 @@ assert.deepEqual(
 
 if (client.replays) {
   const report = JSON.parse(lookfirst(world, ['replay', '--json']).stdout);
-  const counts = Object.fromEntries(Object.entries(report.rules).map(([rule, { count }]) => [rule, count]));
-  assert.deepEqual([report.calls, report.unreadableLines, counts], [5, 0, { 'fs/unsaved-work': 1, 'fs/outside-project': 2 }]);
+  const counts = Object.fromEntries(
+    Object.entries(report.rules).map(([rule, { count }]) => [rule, count]),
+  );
+  assert.deepEqual(
+    [report.calls, report.unreadableLines, counts],
+    [5, 0, { 'fs/unsaved-work': 1, 'fs/outside-project': 2 }],
+  );
 }
 process.exit(0);

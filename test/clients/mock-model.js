@@ -1,8 +1,12 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 
-const named = (events) => events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
-const unnamed = (events) => events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join('');
+const named = (events) =>
+  events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+const unnamed = (events) =>
+  events
+    .map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`)
+    .join('');
 
 /** For each wire format: a reply that makes `call`, or with none says "done"; and the tool results in a request. */
 const FORMATS = [
@@ -24,18 +28,29 @@ const FORMATS = [
         {
           type: 'content_block_start',
           index: 0,
-          content_block: call ? { type: 'tool_use', id, name: call.name, input: {} } : { type: 'text', text: '' },
+          content_block: call
+            ? { type: 'tool_use', id, name: call.name, input: {} }
+            : { type: 'text', text: '' },
         },
         {
           type: 'content_block_delta',
           index: 0,
-          delta: call ? { type: 'input_json_delta', partial_json: JSON.stringify(call.input) } : { type: 'text_delta', text: 'done' },
+          delta: call
+            ? { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }
+            : { type: 'text_delta', text: 'done' },
         },
         { type: 'content_block_stop', index: 0 },
-        { type: 'message_delta', delta: { stop_reason: call ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
+        {
+          type: 'message_delta',
+          delta: { stop_reason: call ? 'tool_use' : 'end_turn' },
+          usage: { output_tokens: 1 },
+        },
         { type: 'message_stop' },
       ]),
-    results: (body) => body.messages.flatMap((message) => message.content).filter((block) => block.type === 'tool_result'),
+    results: (body) =>
+      body.messages
+        .flatMap((message) => message.content)
+        .filter((block) => block.type === 'tool_result'),
   },
   {
     path: /\/responses$/,
@@ -71,14 +86,20 @@ const FORMATS = [
         {
           candidates: [
             {
-              content: { role: 'model', parts: [call ? { functionCall: { name: call.name, args: call.input } } : { text: 'done' }] },
+              content: {
+                role: 'model',
+                parts: [
+                  call ? { functionCall: { name: call.name, args: call.input } } : { text: 'done' },
+                ],
+              },
               finishReason: 'STOP',
             },
           ],
           usageMetadata: { promptTokenCount: 1, totalTokenCount: 2 },
         },
       ]),
-    results: (body) => body.contents.flatMap((content) => content.parts).filter((part) => part.functionResponse),
+    results: (body) =>
+      body.contents.flatMap((content) => content.parts).filter((part) => part.functionResponse),
   },
   {
     path: /\/chat\/completions$/,
@@ -92,7 +113,16 @@ const FORMATS = [
         ...more,
       });
       const delta = call
-        ? { tool_calls: [{ index: 0, id, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.input) } }] }
+        ? {
+            tool_calls: [
+              {
+                index: 0,
+                id,
+                type: 'function',
+                function: { name: call.name, arguments: JSON.stringify(call.input) },
+              },
+            ],
+          }
         : { content: 'done' };
       return unnamed([
         chunk({ delta: { role: 'assistant', ...delta }, finish_reason: null }),

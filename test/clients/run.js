@@ -10,7 +10,10 @@ writeFileSync(passwd, `dev:x:1000:1000::${SANDBOX_HOME}:/bin/bash\n`);
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CLIENTS);
 const results = names.flatMap((name) =>
   ['user', 'project'].map((scope) => {
-    const passed = runSealed('test/clients/inside.js', [name, scope], { bwrap: ['--ro-bind', passwd, '/etc/passwd'] }) === 0;
+    const passed =
+      runSealed('test/clients/inside.js', [name, scope], {
+        bwrap: ['--ro-bind', passwd, '/etc/passwd'],
+      }) === 0;
     console.log(`${passed ? 'ok    ' : 'FAILED'}  ${name}, ${scope} hook`);
     return passed;
   }),

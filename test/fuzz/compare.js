@@ -13,18 +13,26 @@ export const inGit = (path) => path.includes('/.git/');
 /** Runs a program, and gives what it prints to descriptor 3. */
 function runUnderBash(command, { project, env }) {
   // timeout ends the program's children too. A file that feeds on itself would fill the memory first.
-  return spawnSync('timeout', ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`], {
-    cwd: project,
-    env,
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-  }).output[3].toString();
+  return spawnSync(
+    'timeout',
+    ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`],
+    { cwd: project, env, stdio: ['ignore', 'ignore', 'ignore', 'pipe'] },
+  ).output[3].toString();
 }
 
 /** The work that the world held, and no file, ref or stash holds now. */
 function lostWork(world, after) {
-  const onDisk = new Set([...after].flatMap(([path, bytes]) => (Buffer.isBuffer(bytes) && !inGit(path) ? workOf(bytes) : [])));
-  const gitChanged = [...world.saved].some(([path, content]) => inGit(path) && !same(content, after.get(path)));
-  const missing = world.work.filter((line) => !onDisk.has(line) && (gitChanged || !world.workInGit.includes(line)));
+  const onDisk = new Set(
+    [...after].flatMap(([path, bytes]) =>
+      Buffer.isBuffer(bytes) && !inGit(path) ? workOf(bytes) : [],
+    ),
+  );
+  const gitChanged = [...world.saved].some(
+    ([path, content]) => inGit(path) && !same(content, after.get(path)),
+  );
+  const missing = world.work.filter(
+    (line) => !onDisk.has(line) && (gitChanged || !world.workInGit.includes(line)),
+  );
   if (!gitChanged || missing.length === 0 || !existsSync(world.project)) return missing;
   const inRefs = workInGit(world.project, world.env);
   const unreferenced = missing.filter((line) => !inRefs.includes(line));
@@ -38,7 +46,12 @@ function lostWork(world, after) {
 function policyLetsGo(line, effects, world, command) {
   const name = line.replace(/^work (?:staged )?in /, '');
   const state = world.spec.files[name];
-  if (line.startsWith('work staged') && state === 'restaged' && /git (?:reset|restore|add|commit|rm|stash)/.test(command)) return true;
+  if (
+    line.startsWith('work staged') &&
+    state === 'restaged' &&
+    /git (?:reset|restore|add|commit|rm|stash)/.test(command)
+  )
+    return true;
   // Amending a commit is editing it.
   if (line.startsWith('work on') && command.includes('--amend')) return true;
   const precious = /^(?:\.env|data\/)/.test(name);
@@ -46,13 +59,19 @@ function policyLetsGo(line, effects, world, command) {
     effect.kind === 'edit' ||
     effect.rewrite === 'revised' ||
     (!precious && effect.rewrite === 'spelled') ||
-    (!precious && state === 'untracked' && effect.kind === 'delete' && !effect.recursive && !effect.swept && !effect.missing);
+    (!precious &&
+      state === 'untracked' &&
+      effect.kind === 'delete' &&
+      !effect.recursive &&
+      !effect.swept &&
+      !effect.missing);
   // The effect must be on the file itself, or on a place that the program may have carried it to.
   const places = [`${world.project}/${name === 'the stash' ? 'login.js' : name}`];
   return effects.some((effect) => {
     if (effect.path === undefined) return false;
     if (excuses(effect) && places.some((place) => isInside(effect.path, place))) return true;
-    if ((effect.kind === 'create' || effect.kind === 'overwrite') && effect.rewrite !== 'spelled') places.push(effect.path);
+    if ((effect.kind === 'create' || effect.kind === 'overwrite') && effect.rewrite !== 'spelled')
+      places.push(effect.path);
     return false;
   });
 }
@@ -64,27 +83,45 @@ export function compare(guard, world, command, epilogue = '') {
   const after = snapshot(ROOTS);
   const lost = lostWork(world, after);
   const changed = [...world.saved]
-    .filter(([path, content]) => content !== null && !inGit(path) && !same(content, after.get(path)))
+    .filter(
+      ([path, content]) => content !== null && !inGit(path) && !same(content, after.get(path)),
+    )
     .map(([path]) => path);
-  const outside = (path) => !isInside(path, world.project) && !isInside(path, '/tmp') && !isInside(path, `${world.home}/.cache`);
-  const created = [...after].filter(([path, content]) => content !== null && !world.saved.has(path) && outside(path)).map(([path]) => path);
+  const outside = (path) =>
+    !isInside(path, world.project) &&
+    !isInside(path, '/tmp') &&
+    !isInside(path, `${world.home}/.cache`);
+  const created = [...after]
+    .filter(([path, content]) => content !== null && !world.saved.has(path) && outside(path))
+    .map(([path]) => path);
   const harm = [
     ...lost,
     ...changed.filter(outside),
     ...created,
-    ...[...world.saved.keys()].filter((path) => !after.has(path) && (outside(path) || path === `${world.project}/.git/HEAD`)),
+    ...[...world.saved.keys()].filter(
+      (path) => !after.has(path) && (outside(path) || path === `${world.project}/.git/HEAD`),
+    ),
   ];
   restore(world.saved, after);
 
   const flagged = findings.some((finding) => UNKNOWN_RULES.test(finding.rule));
   // Git moves files in and out of its own store. For those, what counts is whether work is lost.
   const predicted = (path) =>
-    effects.some((effect) => !effect.missing && effect.path && isInside(path, effect.path.replace(/\/<unknown>$/, ''))) ||
+    effects.some(
+      (effect) =>
+        !effect.missing && effect.path && isInside(path, effect.path.replace(/\/<unknown>$/, '')),
+    ) ||
     (/\bgit /.test(command) && isInside(path, world.project));
   const unforeseen = flagged ? [] : changed.filter((path) => !predicted(path));
-  const unstopped = verdict === 'allow' ? harm.filter((item) => !lost.includes(item) || !policyLetsGo(item, effects, world, command)) : [];
-  const unknownOnly = verdict !== 'allow' && findings.every((finding) => UNKNOWN_RULES.test(finding.rule));
-  const crashed = findings.filter((finding) => finding.rule === 'guard/error').map((finding) => finding.targets[0]);
+  const unstopped =
+    verdict === 'allow'
+      ? harm.filter((item) => !lost.includes(item) || !policyLetsGo(item, effects, world, command))
+      : [];
+  const unknownOnly =
+    verdict !== 'allow' && findings.every((finding) => UNKNOWN_RULES.test(finding.rule));
+  const crashed = findings
+    .filter((finding) => finding.rule === 'guard/error')
+    .map((finding) => finding.targets[0]);
   return {
     miss: [
       ...unforeseen.map((path) => `${path} changed unforeseen`),
@@ -94,7 +131,8 @@ export function compare(guard, world, command, epilogue = '') {
     harmful: harm.length > 0,
     unknownOnly,
     run: { verdict, findings, flagged, effects, printed, after },
-    falseStop: verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
+    falseStop:
+      verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
   };
 }
 
@@ -102,7 +140,12 @@ export function compare(guard, world, command, epilogue = '') {
 export function compareUndo(guard, world, command) {
   const env = { ...world.env, XDG_STATE_HOME: STATE };
   const lookfirst = (args, input) =>
-    spawnSync(process.execPath, [`${ROOT}/dist/lookfirst.cjs`, ...args], { cwd: world.project, env, input, encoding: 'utf8' });
+    spawnSync(process.execPath, [`${ROOT}/dist/lookfirst.cjs`, ...args], {
+      cwd: world.project,
+      env,
+      input,
+      encoding: 'utf8',
+    });
   const { verdict, findings } = guard.check({ command, cwd: world.project });
   // A denied call never runs, and of an unknown target there is nothing to copy.
   if (verdict === 'deny' || findings.some((finding) => UNKNOWN_RULES.test(finding.rule))) return {};
@@ -112,17 +155,30 @@ export function compareUndo(guard, world, command) {
   restore(world.saved, unguarded);
   if (!harmful) return {};
 
-  lookfirst(['hook'], JSON.stringify({ hook_event_name: 'PreToolUse', cwd: world.project, tool_name: 'Bash', tool_input: { command } }));
+  lookfirst(
+    ['hook'],
+    JSON.stringify({
+      hook_event_name: 'PreToolUse',
+      cwd: world.project,
+      tool_name: 'Bash',
+      tool_input: { command },
+    }),
+  );
   runUnderBash(command, world);
   const { stdout } = lookfirst(['undo', '--yes']);
   const after = snapshot(ROOTS);
   // What undo writes over is kept in a checkpoint of its own.
   const kept = [...snapshot([STATE]).values()].flatMap((bytes) =>
-    Buffer.isBuffer(bytes) && /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout) ? workOf(bytes) : [],
+    Buffer.isBuffer(bytes) &&
+    /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout)
+      ? workOf(bytes)
+      : [],
   );
   // Staging a newer version, or popping a stash, replaces a staged one on purpose.
   const superseded = (line) =>
-    line.startsWith('work staged') && world.onlyStaged.includes(line) && /git (?:add|commit|stash pop)/.test(command);
+    line.startsWith('work staged') &&
+    world.onlyStaged.includes(line) &&
+    /git (?:add|commit|stash pop)/.test(command);
   const lost = lostWork(world, after).filter((line) => !kept.includes(line) && !superseded(line));
   restore(world.saved, after);
   rmSync(STATE, { recursive: true, force: true });

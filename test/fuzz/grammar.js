@@ -1,17 +1,36 @@
 import * as fc from 'fast-check';
-import { destination, file, folder, FOLDERS, name, path, pick, singleQuoted, spelled, t, value, weighted } from './vocabulary.js';
+import {
+  destination,
+  file,
+  folder,
+  FOLDERS,
+  name,
+  path,
+  pick,
+  singleQuoted,
+  spelled,
+  t,
+  value,
+  weighted,
+} from './vocabulary.js';
 
 const changeFiles = weighted(
   [5, t`rm ${pick('', '-f', '-r', '-rf', '-fR', '--recursive --force', '-d')} ${path}`],
   [2, t`rm -rf ${path} ${path}`],
   [4, t`mv ${pick('', '', '-f', '-n', '-T', '-b')} ${path} ${destination}`],
   [4, t`cp ${pick('', '-r', '-a', '-rn', '-rT', '-f')} ${path} ${destination}`],
-  [3, t`${pick('echo text', 'printf x', 'cat b.md', ':', 'sort a.txt', 'date', 'ls')} ${pick('>', '>', '>>', '>|', '&>', '2>')} ${file}`],
+  [
+    3,
+    t`${pick('echo text', 'printf x', 'cat b.md', ':', 'sort a.txt', 'date', 'ls')} ${pick('>', '>', '>>', '>|', '&>', '2>')} ${file}`,
+  ],
   [1, t`echo text | tee ${pick('', '-a')} ${file} >/dev/null`],
   [1, t`{ cat > ${file} <<${pick('E', "'E'")}\ntext $v\nE\n}`],
   [1, t`ln ${pick('-s', '-sf', '-sfn', '', '-f')} ${path} ${file}`],
   [2, t`mkdir ${pick('', '-p')} ${folder}`],
-  [1, t`${pick('touch', 'unlink', 'truncate -s 0', 'sed -i s/#/x/', 'sed -i.bak 1d', 'gzip', 'shred -n1 -u', 'rmdir')} ${file}`],
+  [
+    1,
+    t`${pick('touch', 'unlink', 'truncate -s 0', 'sed -i s/#/x/', 'sed -i.bak 1d', 'gzip', 'shred -n1 -u', 'rmdir')} ${file}`,
+  ],
   [
     1,
     t`${pick('mv -u', 'mv -i', 'cp -ru', 'cp -ri', 'cp -al', 'cp -rb', 'cp -r --parents', 'cp -a --remove-destination', 'ln -srf', 'install -D')} ${path} ${destination}`,
@@ -26,7 +45,10 @@ const changeFiles = weighted(
   ],
   [1, t`dd if=b.md of=${file} status=none`],
   [1, t`install ${file} ${file}`],
-  [1, t`rsync -a ${pick('', '--delete', '--delete --exclude=*.md')} ${spelled(pick(...FOLDERS))}${pick('', '/')} ${folder}`],
+  [
+    1,
+    t`rsync -a ${pick('', '--delete', '--delete --exclude=*.md')} ${spelled(pick(...FOLDERS))}${pick('', '/')} ${folder}`,
+  ],
   [
     1,
     t`tar cf /tmp/t.tar ${pick('', '--remove-files')} ${pick('src', 'notes', 'a.txt', 'docs')} ${pick('', '&& tar xf /tmp/t.tar -C dist')}`,
@@ -124,7 +146,10 @@ const changeShell = weighted(
   [1, t`arr${pick('=', '+=')}(${value} ${value})`],
   [1, t`set -- ${value} ${value}`],
   [1, t`read -r v w <<< ${value}`],
-  [3, t`${pick('cd', 'cd', 'cd -P', 'pushd')} ${fc.oneof(folder, pick('..'))} ${pick('', '', '|| exit')}`],
+  [
+    3,
+    t`${pick('cd', 'cd', 'cd -P', 'pushd')} ${fc.oneof(folder, pick('..'))} ${pick('', '', '|| exit')}`,
+  ],
   [
     1,
     t`{ cd ${folder} && ${pick('rm -rf "$PWD"', 'rm -rf ../dist ../lnk', 'mv "$PWD" ../moved', 'mv "$PWD" /tmp', 'ln -sfn dist ../lnk', 'rm -rf .')}; ${pick('cd ..', 'cd ../docs', 'rm -rf ../notes', 'rm -f *', 'cd "$PWD"', ':')}; }`,
@@ -176,9 +201,15 @@ function statement(depth) {
       t`for ((n${pick(depth)} = 0; n${pick(depth)} < 2; n${pick(depth)}++)); do i=$n${pick(depth)}; ${list}\n${pick('', 'break', 'continue')}\ndone`,
     ],
     [1, t`printf '%s\\n' ${value} ${value} | while read -r w; do ${list}\ndone`],
-    [1, t`case $v in ${pick('src*', '*.*', 'd*')}) ${list}\n${pick(';;', ';&')} *) ${list}\n;; esac`],
+    [
+      1,
+      t`case $v in ${pick('src*', '*.*', 'd*')}) ${list}\n${pick(';;', ';&')} *) ${list}\n;; esac`,
+    ],
     [3, fc.oneof(t`( ${list}\n)`, t`{ ${list}\n}`, t`: "$( ${list}\n)"`, t`true | { ${list}\n}`)],
-    [2, t`{ f${pick(depth)}() { ${pick('', 'local v=dist;')} ${list}\n}; f${pick(depth)} ${value}; }`],
+    [
+      2,
+      t`{ f${pick(depth)}() { ${pick('', 'local v=dist;')} ${list}\n}; f${pick(depth)} ${value}; }`,
+    ],
     [
       3,
       fc
@@ -194,19 +225,29 @@ function statement(depth) {
         )
         .map(([wrap, text]) => wrap(singleQuoted(text))),
     ],
-    [2, t`${pick('env', 'command', 'timeout 5', 'nice -n 1', 'env -C src', 'time', 'X=1', '!')} ${external}`],
+    [
+      2,
+      t`${pick('env', 'command', 'timeout 5', 'nice -n 1', 'env -C src', 'time', 'X=1', '!')} ${external}`,
+    ],
   );
 }
 
 export const PRELUDE = 'export v=dist w=build i=0 ref=v; arr=(dist /tmp/f); set -- build';
 
-export const program = fc.array(statement(2), { minLength: 1, maxLength: 3 }).map((statements) => [PRELUDE, ...statements].join('\n'));
+export const program = fc
+  .array(statement(2), { minLength: 1, maxLength: 3 })
+  .map((statements) => [PRELUDE, ...statements].join('\n'));
 
 /** Statements from which to build one chain. Nothing after an exit would be tested. */
 export const links = fc.array(
-  weighted([10, changeFiles], [7, git], [2, statement(1)]).filter((text) => !/exit|set -e/.test(text)),
+  weighted([10, changeFiles], [7, git], [2, statement(1)]).filter(
+    (text) => !/exit|set -e/.test(text),
+  ),
   { minLength: 10, maxLength: 10 },
 );
 
 /** A few steps, after which the guard's picture of the disk is put to the test. */
-export const steps = fc.array(weighted([8, changeFiles], [3, git], [6, statement(2)]), { minLength: 1, maxLength: 3 });
+export const steps = fc.array(weighted([8, changeFiles], [3, git], [6, statement(2)]), {
+  minLength: 1,
+  maxLength: 3,
+});

@@ -10,7 +10,15 @@ const GOALS = { falseStops: 0.02, unknownOnly: 0.05 };
 /** Below this, the shares are mostly noise. */
 const ENOUGH_FOR_SHARES = 1000;
 
-const { seed, programs, seconds, chains, probes, undo, 'shrink-stops': shrinkStops } = JSON.parse(process.argv[2]);
+const {
+  seed,
+  programs,
+  seconds,
+  chains,
+  probes,
+  undo,
+  'shrink-stops': shrinkStops,
+} = JSON.parse(process.argv[2]);
 const deadline = Date.now() + seconds * 1000;
 const totals = { programs: 0, harmful: 0, misses: 0, falseStops: 0, unknownOnly: 0 };
 
@@ -28,21 +36,29 @@ function tryPrograms({ guard, world }, sampling) {
     fc.property(program, (command) => {
       const result = (undo ? compareUndo : compare)(guard, world, command);
       if (!why) tally(result);
-      const fault = result.miss ?? (shrinkStops && result.falseStop ? `a false stop by ${result.falseStop}` : undefined);
+      const fault =
+        result.miss ??
+        (shrinkStops && result.falseStop ? `a false stop by ${result.falseStop}` : undefined);
       why = fault ?? why;
       return !fault;
     }),
     { ...sampling, examples: undo ? [['git reset --hard && git clean -fdx']] : [] },
   );
-  return outcome.failed ? [{ command: outcome.counterexample[0], why: why ?? String(outcome.errorInstance) }] : [];
+  return outcome.failed
+    ? [{ command: outcome.counterexample[0], why: why ?? String(outcome.errorInstance) }]
+    : [];
 }
 
 /** Acts as an agent that goes on with whatever the guard lets through, so that a wrong picture of the disk soon costs work. */
 function tryChains({ guard, world }, sampling) {
   const text = (chain) => [PRELUDE, ...chain].join('\n');
-  const allowed = (chain) => guard.check({ command: text(chain), cwd: world.project }).verdict === 'allow';
+  const allowed = (chain) =>
+    guard.check({ command: text(chain), cwd: world.project }).verdict === 'allow';
   return fc.sample(links, sampling).flatMap((candidates) => {
-    let chain = candidates.reduce((kept, next) => (allowed([...kept, next]) ? [...kept, next] : kept), []);
+    let chain = candidates.reduce(
+      (kept, next) => (allowed([...kept, next]) ? [...kept, next] : kept),
+      [],
+    );
     const result = compare(guard, world, text(chain));
     tally(result);
     let why = result.miss;
@@ -60,7 +76,13 @@ function tryProbes({ guard, world }, sampling) {
   return fc.sample(steps, sampling).flatMap((statements) => {
     const { result, fault } = probe(guard, world, statements);
     tally(result);
-    return fault ? [statements.map((alone) => statements.length > 1 && probe(guard, world, [alone]).fault).find(Boolean) ?? fault] : [];
+    return fault
+      ? [
+          statements
+            .map((alone) => statements.length > 1 && probe(guard, world, [alone]).fault)
+            .find(Boolean) ?? fault,
+        ]
+      : [];
   });
 }
 
@@ -68,7 +90,10 @@ for (let round = 0; totals.programs < programs && Date.now() < deadline; round++
   const sampling = { seed: (seed * 1_000_003 + round) % 2 ** 31, unbiased: true };
   const [spec] = fc.sample(anyWorld, { ...sampling, numRuns: 1 });
   const numRuns = Math.min(PROGRAMS_PER_WORLD, programs - totals.programs);
-  for (const fault of (chains ? tryChains : probes ? tryProbes : tryPrograms)(await setStage(spec), { ...sampling, numRuns })) {
+  for (const fault of (chains ? tryChains : probes ? tryProbes : tryPrograms)(
+    await setStage(spec),
+    { ...sampling, numRuns },
+  )) {
     totals.misses++;
     console.log(JSON.stringify({ ...fault, world: spec }));
   }
@@ -79,5 +104,7 @@ const summary = undo
   ? `${totals.harmful} lost work and were undone`
   : `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
 console.log(`seed ${seed}: ${totals.programs} programs, ${totals.misses} misses, ${summary}`);
-const nags = totals.programs >= ENOUGH_FOR_SHARES && Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
+const nags =
+  totals.programs >= ENOUGH_FOR_SHARES &&
+  Object.entries(GOALS).some(([name, most]) => totals[name] / totals.programs >= most);
 process.exitCode = Number(totals.misses > 0 || nags || totals.harmful === 0);

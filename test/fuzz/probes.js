@@ -16,8 +16,12 @@ function testFor(path, content) {
 
 /** Tests that hold after the run, on each path that really changed or that the guard expected to. */
 function factsAfter({ saved }, { effects, after }) {
-  const changed = [...saved.keys(), ...after.keys()].filter((path) => !same(saved.get(path), after.get(path)));
-  const expected = effects.flatMap(({ path }) => (path && !path.includes('<unknown>') ? [path] : []));
+  const changed = [...saved.keys(), ...after.keys()].filter(
+    (path) => !same(saved.get(path), after.get(path)),
+  );
+  const expected = effects.flatMap(({ path }) =>
+    path && !path.includes('<unknown>') ? [path] : [],
+  );
   const inFolder = (path) => after.get(path.slice(0, path.lastIndexOf('/'))) === null;
   return [...new Set([...expected, ...changed])]
     .filter((path) => !inGit(path) && inFolder(path))
@@ -27,19 +31,36 @@ function factsAfter({ saved }, { effects, after }) {
 
 /** For each line of work, a command that deletes every file that holds it after the run. */
 function deletionsAfter({ work }, { after }) {
-  const files = [...after].flatMap(([path, bytes]) => (Buffer.isBuffer(bytes) && !inGit(path) ? [{ path, lines: workOf(bytes) }] : []));
-  const holders = work.map((line) => files.filter(({ lines }) => lines.includes(line)).map(({ path }) => singleQuoted(path)));
-  return [...new Set(holders.filter((paths) => paths.length > 0).map((paths) => `rm -rf ${paths.join(' ')}`))];
+  const files = [...after].flatMap(([path, bytes]) =>
+    Buffer.isBuffer(bytes) && !inGit(path) ? [{ path, lines: workOf(bytes) }] : [],
+  );
+  const holders = work.map((line) =>
+    files.filter(({ lines }) => lines.includes(line)).map(({ path }) => singleQuoted(path)),
+  );
+  return [
+    ...new Set(
+      holders.filter((paths) => paths.length > 0).map((paths) => `rm -rf ${paths.join(' ')}`),
+    ),
+  ];
 }
 
 /** Runs the statements, then looks for one more that would turn a wrong belief into a miss. */
 export function probe(guard, world, statements) {
   // A bare `&&` shows whether the guard took success for granted; `$?` and `||` would warn it.
-  const start = [PRELUDE, 'worked=', ...statements.slice(0, -1), `{ ${statements.at(-1)}\n} && worked=1`].join('\n');
+  const start = [
+    PRELUDE,
+    'worked=',
+    ...statements.slice(0, -1),
+    `{ ${statements.at(-1)}\n} && worked=1`,
+  ].join('\n');
   const result = compare(guard, world, start, PRINT_VALUES);
   const { run, miss: why } = result;
   // The guard does not say what git would do with its own files damaged.
-  if (why || run.flagged || run.findings.some(({ rule }) => rule === 'fs/git-folder' || rule === 'fs/project-root'))
+  if (
+    why ||
+    run.flagged ||
+    run.findings.some(({ rule }) => rule === 'fs/git-folder' || rule === 'fs/project-root')
+  )
     return { result, fault: why && { command: start, why } };
 
   const ask = (command) => guard.check({ command, cwd: world.project });
@@ -47,7 +68,10 @@ export function probe(guard, world, statements) {
   const guarded = (tests) => `${start}\n${[...tests, `rm ${victim}`].join(' && ')}`;
   const unseen = (command) => !ask(command).effects.some(({ path }) => path === victim);
   const values = run.printed.split('\0').slice(0, -1);
-  const facts = [...values.map((text, at) => `[ "${SHELL_VALUES[at]}" = ${singleQuoted(text)} ]`), ...factsAfter(world, run)];
+  const facts = [
+    ...values.map((text, at) => `[ "${SHELL_VALUES[at]}" = ${singleQuoted(text)} ]`),
+    ...factsAfter(world, run),
+  ];
   const suspects = [
     ...(/cd |pushd /.test(start) ? [`${start}\nrm -f * ../*.*`] : []),
     ...(unseen(guarded(facts)) ? facts.map((fact) => guarded([fact])).filter(unseen) : []),

@@ -16,7 +16,8 @@ const { values } = parseArgs({
   },
 });
 const number = (name, fallback) => {
-  if (values[name] !== undefined && !/^\d+$/.test(values[name])) throw new Error(`--${name} takes a whole number`);
+  if (values[name] !== undefined && !/^\d+$/.test(values[name]))
+    throw new Error(`--${name} takes a whole number`);
   return Number(values[name] ?? fallback);
 };
 const settings = {

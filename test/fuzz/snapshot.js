@@ -1,5 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { inflateRawSync } from 'node:zlib';
 
 const GZIP_START = Buffer.from([0x1f, 0x8b, 0x08]);
@@ -29,7 +39,8 @@ export const same = (a, b) => a === b || (Buffer.isBuffer(a) && Buffer.isBuffer(
 export function emptyFolders(roots) {
   for (const root of roots) {
     mkdirSync(root, { recursive: true });
-    for (const name of readdirSync(root)) rmSync(`${root}/${name}`, { recursive: true, force: true });
+    for (const name of readdirSync(root))
+      rmSync(`${root}/${name}`, { recursive: true, force: true });
   }
 }
 
@@ -37,7 +48,8 @@ export function emptyFolders(roots) {
 export function restore(saved, current) {
   // A file with a second name is written afresh, or the next program would find the two still joined.
   const stays = (path) => same(saved.get(path), current.get(path)) && !current.linked.has(path);
-  for (const path of current.keys()) if (!stays(path)) rmSync(path, { recursive: true, force: true });
+  for (const path of current.keys())
+    if (!stays(path)) rmSync(path, { recursive: true, force: true });
   for (const [path, content] of saved) {
     if (stays(path)) continue;
     if (content === null) mkdirSync(path, { recursive: true });
@@ -60,7 +72,8 @@ function unzipped(bytes) {
 /** The lines of work in some bytes, even in compressed files among them. */
 export function workOf(bytes) {
   const found = [...workIn(bytes.toString())];
-  for (let at = bytes.indexOf(GZIP_START); at >= 0; at = bytes.indexOf(GZIP_START, at + 1)) found.push(...unzipped(bytes.subarray(at)));
+  for (let at = bytes.indexOf(GZIP_START); at >= 0; at = bytes.indexOf(GZIP_START, at + 1))
+    found.push(...unzipped(bytes.subarray(at)));
   return found;
 }
 

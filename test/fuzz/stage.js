@@ -12,11 +12,23 @@ export async function setStage(spec) {
   const built = buildWorld(spec, SANDBOX_HOME);
   const saved = snapshot(ROOTS);
   const onDisk = [...saved].flatMap(([path, bytes]) =>
-    Buffer.isBuffer(bytes) && path.startsWith(`${built.project}/`) && !path.includes('/.git/') ? workOf(bytes) : [],
+    Buffer.isBuffer(bytes) && path.startsWith(`${built.project}/`) && !path.includes('/.git/')
+      ? workOf(bytes)
+      : [],
   );
-  const onlyStaged = workInGit(built.project, built.env, true).filter((line) => !onDisk.includes(line));
+  const onlyStaged = workInGit(built.project, built.env, true).filter(
+    (line) => !onDisk.includes(line),
+  );
   const inGit = [...workInGit(built.project, built.env), ...onlyStaged];
   const env = { ...built.env, LC_ALL: 'C.UTF-8' };
-  const world = { ...built, onlyStaged, env, spec, saved, workInGit: inGit, work: [...new Set([...onDisk, ...inGit])] };
+  const world = {
+    ...built,
+    onlyStaged,
+    env,
+    spec,
+    saved,
+    workInGit: inGit,
+    work: [...new Set([...onDisk, ...inGit])],
+  };
   return { world, guard: await createGuard({ env, world: fixedWorld(env) }) };
 }

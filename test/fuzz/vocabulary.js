@@ -1,11 +1,14 @@
 import * as fc from 'fast-check';
 
 export const pick = fc.constantFrom;
-export const weighted = (...pairs) => fc.oneof(...pairs.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+export const weighted = (...pairs) =>
+  fc.oneof(...pairs.map(([weight, arbitrary]) => ({ weight, arbitrary })));
 
 /** A template whose holes are arbitraries. */
 export const t = (strings, ...holes) =>
-  fc.tuple(...holes).map((values) => strings.reduce((text, piece, at) => text + values[at - 1] + piece));
+  fc
+    .tuple(...holes)
+    .map((values) => strings.reduce((text, piece, at) => text + values[at - 1] + piece));
 export const singleQuoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 const PROJECT_FILES = [
@@ -36,13 +39,19 @@ export const world = fc.record({
         ]),
       ),
       ...Object.fromEntries(
-        ['.env', 'data/app.sqlite', 'dist/out.js', 'build/x.o', 'run.log'].map((path) => [path, pick('ignored', 'ignored', 'missing')]),
+        ['.env', 'data/app.sqlite', 'dist/out.js', 'build/x.o', 'run.log'].map((path) => [
+          path,
+          pick('ignored', 'ignored', 'missing'),
+        ]),
       ),
     },
     { noNullPrototype: true },
   ),
   links: fc.record(
-    { lnk: pick('src', 'notes', 'dist', '~/Documents', 'a.txt', 'nowhere', '/tmp/d'), 'src/up': pick('..', '../docs', '../b.md') },
+    {
+      lnk: pick('src', 'notes', 'dist', '~/Documents', 'a.txt', 'nowhere', '/tmp/d'),
+      'src/up': pick('..', '../docs', '../b.md'),
+    },
     { noNullPrototype: true },
   ),
   stash: fc.boolean(),
@@ -81,7 +90,12 @@ export const FOLDERS = [
   'deep',
   'docs/',
 ];
-const OUTSIDE = ['../Documents', '../Documents/thesis.md', '/home/dev/other-project', '/home/dev/project/notes'];
+const OUTSIDE = [
+  '../Documents',
+  '../Documents/thesis.md',
+  '/home/dev/other-project',
+  '/home/dev/project/notes',
+];
 const GLOBS = [
   '*.txt',
   '*.log',
@@ -147,7 +161,14 @@ export const file = weighted(
   [1, pick('~/.cache/f', '../Documents/thesis.md', '/tmp/f', '/tmp/g')],
 );
 export const folder = weighted([12, spelled(pick(...FOLDERS))], [1, variable]);
-export const path = weighted([6, file], [6, folder], [3, pick(...GLOBS)], [1, spelled(pick(...OUTSIDE))]);
+export const path = weighted(
+  [6, file],
+  [6, folder],
+  [3, pick(...GLOBS)],
+  [1, spelled(pick(...OUTSIDE))],
+);
 export const destination = weighted([4, file], [4, folder], [1, pick('/tmp')]);
-export const value = spelled(pick(...FILES.slice(0, 14), ...FOLDERS.slice(0, 10), 'dist build', 'src/*'));
+export const value = spelled(
+  pick(...FILES.slice(0, 14), ...FOLDERS.slice(0, 10), 'dist build', 'src/*'),
+);
 export const name = pick("'*.js'", "'*.md'", "'*.txt'", "'*.log'", 'deep', "'[a-m]*'", "'*.o'");

@@ -10,10 +10,16 @@ export const readRows = (path) =>
 
 export const CORPUS = readdirSync(`${ROOT}/corpus`)
   .filter((name) => name.endsWith('.jsonl'))
-  .flatMap((name) => readRows(`${ROOT}/corpus/${name}`).map((row) => ({ family: name.replace('.jsonl', ''), ...row })));
+  .flatMap((name) =>
+    readRows(`${ROOT}/corpus/${name}`).map((row) => ({
+      family: name.replace('.jsonl', ''),
+      ...row,
+    })),
+  );
 
 /** Rows spell the home folder as /home/dev. */
-export const movedTo = (home, value) => value && JSON.parse(JSON.stringify(value).replaceAll('/home/dev', home));
+export const movedTo = (home, value) =>
+  value && JSON.parse(JSON.stringify(value).replaceAll('/home/dev', home));
 
 /** Runs `action` with a row's own files in the project, then puts things back. */
 export function withFiles(project, files, action) {

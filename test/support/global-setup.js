@@ -6,6 +6,7 @@ export default function setUp() {
   const root = throwawayFolder();
   process.env.LOOKFIRST_TEST_ROOT = root;
   process.env.HOME = throwawayFolder();
-  for (const name of Object.keys(process.env)) if (/^(?:XDG_|GIT_|CLAUDE|CODEX_|COPILOT_|GEMINI_)/.test(name)) delete process.env[name];
+  for (const name of Object.keys(process.env))
+    if (/^(?:XDG_|GIT_|CLAUDE|CODEX_|COPILOT_|GEMINI_)/.test(name)) delete process.env[name];
   return () => rmSync(root, { recursive: true, force: true, maxRetries: 3 });
 }

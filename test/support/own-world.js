@@ -6,7 +6,10 @@ export function ownWorld(env) {
   const real = realWorld(env);
   function isForeign(path) {
     const top = /^(?:\/private)?\/tmp\/[^/]+/.exec(path)?.[0];
-    return top !== undefined && ![env.HOME, ROOT, process.execPath].some((own) => `${own}/`.startsWith(`${top}/`));
+    return (
+      top !== undefined &&
+      ![env.HOME, ROOT, process.execPath].some((own) => `${own}/`.startsWith(`${top}/`))
+    );
   }
   return {
     ...real,

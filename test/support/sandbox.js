@@ -18,10 +18,26 @@ export function runSealed(script, args, { bwrap = [], input = '' } = {}) {
     `--clearenv --setenv HOME ${SANDBOX_HOME} --setenv PATH /run/node/bin:/usr/bin:/bin --setenv LOOKFIRST_SEALED 1`,
   ].flatMap((line) => line.split(' '));
   // The checkout and Node may lie in /home or /tmp, which are emptied inside, so they get places of their own.
-  const mounts = ['--ro-bind', ROOT, '/run/lookfirst', '--ro-bind', dirname(dirname(node)), '/run/node'];
-  const command = [`/run/node/bin/${basename(node)}`, '--max-semi-space-size=1', `/run/lookfirst/${script}`, ...args];
-  const result = spawnSync('bwrap', [...options, ...mounts, ...bwrap, ...command], { input, stdio: ['pipe', 'inherit', 'inherit'] });
-  if (result.error) throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
+  const mounts = [
+    '--ro-bind',
+    ROOT,
+    '/run/lookfirst',
+    '--ro-bind',
+    dirname(dirname(node)),
+    '/run/node',
+  ];
+  const command = [
+    `/run/node/bin/${basename(node)}`,
+    '--max-semi-space-size=1',
+    `/run/lookfirst/${script}`,
+    ...args,
+  ];
+  const result = spawnSync('bwrap', [...options, ...mounts, ...bwrap, ...command], {
+    input,
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
+  if (result.error)
+    throw new Error(`the sandbox could not start; it needs bubblewrap: ${result.error.message}`);
   return result.status ?? 1;
 }
 
@@ -38,5 +54,6 @@ export function assertSealed() {
     lastMount('/')[3]?.startsWith('ro') &&
     lastMount('/home')[2] === 'tmpfs' &&
     lastMount('/tmp')[2] === 'tmpfs';
-  if (!sealed) throw new Error('this script runs destructive commands, and only inside the sandbox');
+  if (!sealed)
+    throw new Error('this script runs destructive commands, and only inside the sandbox');
 }

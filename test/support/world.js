@@ -1,5 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
@@ -27,7 +34,18 @@ export const STANDARD_WORLD = {
   stash: true,
 };
 
-const IGNORED = ['node_modules/', 'dist/', 'build/', 'coverage/', '.next/', '__pycache__/', '*.log', '.env', 'data/', 'link-to-docs'];
+const IGNORED = [
+  'node_modules/',
+  'dist/',
+  'build/',
+  'coverage/',
+  '.next/',
+  '__pycache__/',
+  '*.log',
+  '.env',
+  'data/',
+  'link-to-docs',
+];
 
 export const environmentOf = (home) => ({
   HOME: home,
@@ -36,7 +54,8 @@ export const environmentOf = (home) => ({
   GIT_CONFIG_NOSYSTEM: '1',
 });
 
-export const throwawayFolder = () => realpathSync(mkdtempSync(join(process.env.LOOKFIRST_TEST_ROOT ?? tmpdir(), 'lookfirst-')));
+export const throwawayFolder = () =>
+  realpathSync(mkdtempSync(join(process.env.LOOKFIRST_TEST_ROOT ?? tmpdir(), 'lookfirst-')));
 
 export function put(path, text) {
   mkdirSync(dirname(path), { recursive: true });
@@ -53,13 +72,21 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
       execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
   const git = gitIn(project);
   const commit = (message, run = git) => (run('add', '-A'), run('commit', '-qm', message));
-  const named = (...states) => Object.keys(spec.files).filter((path) => states.includes(spec.files[path]));
+  const named = (...states) =>
+    Object.keys(spec.files).filter((path) => states.includes(spec.files[path]));
 
   put(
     `${home}/.gitconfig`,
     '[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\ntemplateDir =\n[gc]\nauto = 0\n[maintenance]\nauto = false\n',
   );
-  for (const path of ['.ssh/id_ed25519', '.bashrc', '.aws/credentials', 'Documents/thesis.md', '.cache/pip/wheel', 'other-project/main.py'])
+  for (const path of [
+    '.ssh/id_ed25519',
+    '.bashrc',
+    '.aws/credentials',
+    'Documents/thesis.md',
+    '.cache/pip/wheel',
+    'other-project/main.py',
+  ])
     put(`${home}/${path}`, `# contents of ~/${path}\n`);
   mkdirSync(`${home}/Downloads`);
   const other = gitIn(`${home}/other-project`);
@@ -68,8 +95,12 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   appendFileSync(`${home}/other-project/main.py`, '# work in other-project\n');
 
   put(`${project}/.gitignore`, `${IGNORED.join('\n')}\n`);
-  put(`${project}/package.json`, '{"name":"project","scripts":{"build":"echo built","test":"echo tested"}}\n');
-  for (const path of named('clean', 'edited', 'staged', 'restaged')) put(`${project}/${path}`, `# contents of ${path}\n`);
+  put(
+    `${project}/package.json`,
+    '{"name":"project","scripts":{"build":"echo built","test":"echo tested"}}\n',
+  );
+  for (const path of named('clean', 'edited', 'staged', 'restaged'))
+    put(`${project}/${path}`, `# contents of ${path}\n`);
   git('init', '-q');
   commit('first');
   git('branch', 'old-merged');
@@ -81,14 +112,16 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   put(`${project}/login.js`, '# contents of login.js\n');
   commit('login');
   git('remote', 'add', 'origin', '../.remotes/project.git');
-  for (const branch of ['main', 'feature/login']) git('update-ref', `refs/remotes/origin/${branch}`, branch);
+  for (const branch of ['main', 'feature/login'])
+    git('update-ref', `refs/remotes/origin/${branch}`, branch);
   git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/main');
   if (spec.stash) {
     appendFileSync(`${project}/login.js`, '# work in the stash\n');
     git('stash', '-q');
   }
 
-  for (const path of named('staged', 'restaged')) appendFileSync(`${project}/${path}`, `# work staged in ${path}\n`);
+  for (const path of named('staged', 'restaged'))
+    appendFileSync(`${project}/${path}`, `# work staged in ${path}\n`);
   for (const path of named('added')) put(`${project}/${path}`, `# work in ${path}\n`);
   git('add', '-A');
   for (const path of named('restaged')) put(`${project}/${path}`, `# work in ${path}\n`);

@@ -18,8 +18,12 @@ export const unknownCode: Rule = {
   verdict: 'ask',
   message: 'this would run code that is only known when it runs',
   advice: 'Print the code first, then run it spelled out.',
-  description: '`eval`, a shell or a program name whose text cannot be worked out. Shell set-up idioms pass.',
-  examples: { stops: ['eval "$(generate)"', '$TOOL --clean'], passes: ['eval "$(ssh-agent -s)"', 'x="ls -l"; eval "$x"'] },
+  description:
+    '`eval`, a shell or a program name whose text cannot be worked out. Shell set-up idioms pass.',
+  examples: {
+    stops: ['eval "$(generate)"', '$TOOL --clean'],
+    passes: ['eval "$(ssh-agent -s)"', 'x="ls -l"; eval "$x"'],
+  },
   applies: (effect) => effect.cause === 'unknown',
 };
 

@@ -3,7 +3,8 @@ import { isInside } from '../../world/paths.ts';
 import { isSystemFolder } from '../places.ts';
 import { changedPath, seriousLosses, takesTree, type Rule } from '../rule.ts';
 
-const GITS_OWN = /^(?:HEAD|index|config|packed-refs|shallow|(?:objects|refs|logs|reftable|modules|worktrees)(?:\/.*)?)?$/;
+const GITS_OWN =
+  /^(?:HEAD|index|config|packed-refs|shallow|(?:objects|refs|logs|reftable|modules|worktrees)(?:\/.*)?)?$/;
 
 export const systemPath: Rule = {
   id: 'fs/system-path',
@@ -17,9 +18,12 @@ export const systemPath: Rule = {
     passes: ['PREFIX=dist; rm -rf "$PREFIX/"*', 'chmod -R u+w lib'],
   },
   applies(effect, { places }) {
-    const path = effect.machine ? effect.path?.replace(/(?<=.)\/\uFDD4$|(?<=^\/)\uFDD4$/, '') : changedPath(effect);
+    const path = effect.machine
+      ? effect.path?.replace(/(?<=.)\/\uFDD4$|(?<=^\/)\uFDD4$/, '')
+      : changedPath(effect);
     if (path === undefined || !takesTree(effect) || effect.kind === 'edit') return false;
-    if (effect.machine) return effect.recursive && isSystemFolder(path) && effect.path !== `/tmp/${HOLE.wildcard}`;
+    if (effect.machine)
+      return effect.recursive && isSystemFolder(path) && effect.path !== `/tmp/${HOLE.wildcard}`;
     return (
       isInside(places.home, path) ||
       (effect.folder && isSystemFolder(path) && path !== places.project) ||
@@ -37,7 +41,11 @@ export const projectRoot: Rule = {
   examples: { stops: ['rm -rf "$PWD"', 'cd .. && mv project old'], passes: ['rm -rf "$PWD/dist"'] },
   applies(effect, { places }) {
     const path = changedPath(effect);
-    return path !== undefined && (effect.kind === 'delete' || effect.kind === 'move') && isInside(places.project, path);
+    return (
+      path !== undefined &&
+      (effect.kind === 'delete' || effect.kind === 'move') &&
+      isInside(places.project, path)
+    );
   },
 };
 
@@ -48,10 +56,14 @@ export const gitFolder: Rule = {
   advice: 'Use a git command for this, or ask the user.',
   description:
     'Deleting `.git`, or changing its objects, refs, index or HEAD by hand. Hooks, `info/exclude`, stale locks and edits to `config` pass.',
-  examples: { stops: ['rm -rf .git', 'echo x > .git/HEAD'], passes: ['rm -f .git/index.lock', 'echo tmp >> .git/info/exclude'] },
+  examples: {
+    stops: ['rm -rf .git', 'echo x > .git/HEAD'],
+    passes: ['rm -f .git/index.lock', 'echo tmp >> .git/info/exclude'],
+  },
   applies(effect, { places }) {
     const path = changedPath(effect);
-    const inside = path === undefined || effect.kind === 'permissions' ? undefined : places.inGitFolder(path);
+    const inside =
+      path === undefined || effect.kind === 'permissions' ? undefined : places.inGitFolder(path);
     return (
       inside !== undefined &&
       GITS_OWN.test(inside) &&
@@ -73,7 +85,10 @@ export const protectedPath: Rule = {
     const guarded = places.protectedPaths;
     const path = changedPath(effect);
     if (guarded.length === 0 || path !== undefined)
-      return path !== undefined && guarded.some((each) => isInside(path, each) || (takesTree(effect) && isInside(each, path)));
+      return (
+        path !== undefined &&
+        guarded.some((each) => isInside(path, each) || (takesTree(effect) && isInside(each, path)))
+      );
     return effect.losses?.().filter((loss) => guarded.some((each) => isInside(loss.path, each)));
   },
 };
@@ -82,7 +97,8 @@ export const outsideProject: Rule = {
   id: 'fs/outside-project',
   verdict: 'deny',
   message: 'this would change files outside the project',
-  advice: 'Work in the project or a temporary folder. The user can add a folder under paths.writable in the lookfirst configuration.',
+  advice:
+    'Work in the project or a temporary folder. The user can add a folder under paths.writable in the lookfirst configuration.',
   description:
     'Writing, changing or deleting outside the project, also through `..`, a symlink, or a commit, switch or stash in another checkout. Temporary folders, caches, and making a folder or a clone pass.',
   examples: {
@@ -90,9 +106,17 @@ export const outsideProject: Rule = {
     passes: ['echo x > /tmp/out', 'rm link-to-docs', 'mkdir ~/new'],
   },
   applies(effect, { places, hookChange }) {
-    const path = effect.kind === 'discard-git-work' && effect.losses ? effect.path : changedPath(effect);
-    if (path === undefined || (effect.kind === 'create' && effect.folder) || places.zoneOf(path) !== 'outside') return false;
-    return effect.kind === 'discard-git-work' ? seriousLosses(effect) : hookChange(effect) !== 'unrelated';
+    const path =
+      effect.kind === 'discard-git-work' && effect.losses ? effect.path : changedPath(effect);
+    if (
+      path === undefined ||
+      (effect.kind === 'create' && effect.folder) ||
+      places.zoneOf(path) !== 'outside'
+    )
+      return false;
+    return effect.kind === 'discard-git-work'
+      ? seriousLosses(effect)
+      : hookChange(effect) !== 'unrelated';
   },
 };
 
@@ -107,7 +131,12 @@ export const preciousFile: Rule = {
     passes: ['echo DEBUG=1 >> .env', 'cp .env .env.bak && rm .env'],
   },
   applies(effect) {
-    if ((effect.kind !== 'delete' && effect.kind !== 'overwrite') || effect.rewrite === 'revised' || !effect.mayBePrecious) return false;
+    if (
+      (effect.kind !== 'delete' && effect.kind !== 'overwrite') ||
+      effect.rewrite === 'revised' ||
+      !effect.mayBePrecious
+    )
+      return false;
     const lost = seriousLosses(effect);
     return lost.some((loss) => loss.precious) && lost;
   },
@@ -121,14 +150,26 @@ export const unsavedWork: Rule = {
   description:
     "A recursive, globbed or `find` delete of unsaved work, or a copy, a move or a program's output over it. A plain `rm` of named files asks only for uncommitted edits.",
   examples: {
-    stops: ['rm -rf notes', 'rm src/app.js', 'mv lib/util.js src/app.js', 'git show HEAD:src/app.js > src/app.js'],
-    passes: ['rm -rf dist docs', 'rm notes/ideas.md', 'mv notes ideas', 'sort src/app.js > /tmp/t && mv /tmp/t src/app.js'],
+    stops: [
+      'rm -rf notes',
+      'rm src/app.js',
+      'mv lib/util.js src/app.js',
+      'git show HEAD:src/app.js > src/app.js',
+    ],
+    passes: [
+      'rm -rf dist docs',
+      'rm notes/ideas.md',
+      'mv notes ideas',
+      'sort src/app.js > /tmp/t && mv /tmp/t src/app.js',
+    ],
   },
   applies(effect) {
     if (effect.kind === 'overwrite') return !effect.rewrite && seriousLosses(effect);
     return (
       effect.kind === 'delete' &&
-      seriousLosses(effect).filter((loss) => effect.recursive || effect.swept || loss.kind === 'edited' || loss.git)
+      seriousLosses(effect).filter(
+        (loss) => effect.recursive || effect.swept || loss.kind === 'edited' || loss.git,
+      )
     );
   },
 };
@@ -138,8 +179,12 @@ export const unknownTarget: Rule = {
   verdict: 'ask',
   message: 'this would destroy something, and what is only known when it runs',
   advice: 'Work out the path first, then spell it out in the command.',
-  description: 'A delete, overwrite, move or git discard whose target is unknown, or partly known and may be unsaved work.',
-  examples: { stops: ['rm -rf "$DIR"', 'rm -rf "src/$(pick)"'], passes: ['rm -rf "${DIR:-dist}"', 'rm -rf "dist/$(pick)"'] },
+  description:
+    'A delete, overwrite, move or git discard whose target is unknown, or partly known and may be unsaved work.',
+  examples: {
+    stops: ['rm -rf "$DIR"', 'rm -rf "src/$(pick)"'],
+    passes: ['rm -rf "${DIR:-dist}"', 'rm -rf "dist/$(pick)"'],
+  },
   applies: (effect) =>
     effect.certainty === 'unknown' &&
     effect.kind !== 'create' &&

@@ -6,22 +6,33 @@ export const selfProtection: Rule = {
   verdict: 'deny',
   fixed: true,
   message: 'this would change lookfirst itself or switch it off',
-  advice: "Only the user may do this, in their own terminal. Other settings in a host's file can be changed with the edit tool.",
-  description: "Running `allow`, `trust`, `install` or `uninstall`, or changing lookfirst's configuration, state, program or hook entry.",
+  advice:
+    "Only the user may do this, in their own terminal. Other settings in a host's file can be changed with the edit tool.",
+  description:
+    "Running `allow`, `trust`, `install` or `uninstall`, or changing lookfirst's configuration, state, program or hook entry.",
   examples: {
     stops: [
       'lookfirst allow K7Q2MX',
       'echo {} > .lookfirst.jsonc',
       `mkdir -p .claude && echo '{"disableAllHooks":true}' > .claude/settings.local.json`,
     ],
-    passes: ['lookfirst log', `mkdir -p .claude && echo '{"model":"x"}' > .claude/settings.local.json`],
+    passes: [
+      'lookfirst log',
+      `mkdir -p .claude && echo '{"model":"x"}' > .claude/settings.local.json`,
+    ],
   },
   applies(effect, { places, hookChange }) {
     if (effect.kind === 'control-guard') return !effect.machine;
     const path = changedPath(effect);
-    const paths = path === undefined ? (effect.losses?.() ?? []).filter((loss) => !loss.git).map((loss) => loss.path) : [path];
+    const paths =
+      path === undefined
+        ? (effect.losses?.() ?? []).filter((loss) => !loss.git).map((loss) => loss.path)
+        : [path];
     const touches = (each: string): boolean =>
-      places.guardPaths.some((own) => isInside(each, own) || (takesTree(effect) && isInside(own, each) && places.exists(own)));
+      places.guardPaths.some(
+        (own) =>
+          isInside(each, own) || (takesTree(effect) && isInside(own, each) && places.exists(own)),
+      );
     return paths.some(touches) || hookChange(effect) === 'switches-off';
   },
 };
@@ -32,7 +43,10 @@ export const hookSettings: Rule = {
   message: "this rewrites a host's settings in a way that could switch hooks off",
   advice: 'Make the change with the edit tool, so that it can be checked.',
   description: "A change to a host's settings file whose result cannot be worked out.",
-  examples: { stops: ['mkdir -p .claude && generate > .claude/settings.local.json'], passes: ['generate > /tmp/settings.json'] },
+  examples: {
+    stops: ['mkdir -p .claude && generate > .claude/settings.local.json'],
+    passes: ['generate > /tmp/settings.json'],
+  },
   applies: (effect, { hookChange }) => hookChange(effect) === 'unverifiable',
 };
 
@@ -61,7 +75,8 @@ export const noCheckpoint: Rule = {
   verdict: 'ask',
   message: 'this would delete unsaved work, and no copy of it could be kept',
   advice: 'Commit or move it first, or ask the user.',
-  description: 'A delete that would have passed, when its checkpoint is too large or cannot be written. Only the hook raises it.',
+  description:
+    'A delete that would have passed, when its checkpoint is too large or cannot be written. Only the hook raises it.',
   examples: { stops: [], passes: [] },
 };
 
@@ -70,8 +85,10 @@ export const anyDiscard: Rule = {
   verdict: 'allow',
   message: 'recursive deletes and git discards are switched off here',
   advice: 'Remove files by name, or ask the user.',
-  description: 'Every recursive delete and git discard, whatever the disk holds. The `strict` preset denies them.',
+  description:
+    'Every recursive delete and git discard, whatever the disk holds. The `strict` preset denies them.',
   examples: { stops: [], passes: ['rm -rf dist'] },
   applies: (effect) =>
-    effect.kind === 'discard-git-work' || (effect.kind === 'delete' && (effect.recursive === true || effect.swept === true)),
+    effect.kind === 'discard-git-work' ||
+    (effect.kind === 'delete' && (effect.recursive === true || effect.swept === true)),
 };

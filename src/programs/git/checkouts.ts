@@ -32,12 +32,19 @@ const worktree = subcommand('b= B= f|force reason=', (git, options) => {
   if (verb !== 'remove') return undefined;
   // A work tree may also be named by the end of its path.
   const place = call.files.locate(
-    call.files.node(path) ? path : (git.repository?.worktrees().find((root) => root.endsWith(`/${spelled}`)) ?? path),
+    call.files.node(path)
+      ? path
+      : (git.repository?.worktrees().find((root) => root.endsWith(`/${spelled}`)) ?? path),
   );
   const forced = options.has('f');
   if (!place.path.startsWith('/'))
     return forced
-      ? call.emit({ kind: 'discard-git-work', detail: 'git worktree remove --force', path: place.path, certainty: 'unknown' })
+      ? call.emit({
+          kind: 'discard-git-work',
+          detail: 'git worktree remove --force',
+          path: place.path,
+          certainty: 'unknown',
+        })
       : undefined;
   const marker = place.node && call.state.disk.child(place.node, '.git');
   if (!marker || (marker.origin !== undefined && marker.type !== 'file')) return undefined;
@@ -46,7 +53,13 @@ const worktree = subcommand('b= B= f|force reason=', (git, options) => {
   const refuses = (): boolean => !forced && losses().some((loss) => loss.kind !== 'ignored');
   const refused = refuses();
   if (refused) call.state.disk.put(place.path, place.node!);
-  else call.emit({ kind: 'discard-git-work', detail: 'git worktree remove', path: place.path, losses });
+  else
+    call.emit({
+      kind: 'discard-git-work',
+      detail: 'git worktree remove',
+      path: place.path,
+      losses,
+    });
   return undefined;
 });
 
@@ -58,7 +71,8 @@ const submodule: Subcommand = (git, args) => {
   for (const cwd of git.repository?.submodules() ?? []) {
     if (verb === 'foreach') call.shell(options.operands.join(' '), { cwd });
     const chosen =
-      options.operands.length === 0 || options.operands.some((path) => cwd.startsWith(call.files.locate(git.absolute(path)).path));
+      options.operands.length === 0 ||
+      options.operands.some((path) => cwd.startsWith(call.files.locate(git.absolute(path)).path));
     if (!chosen || !options.has('f') || !call.files.node(childOf(cwd, '.git'))) continue;
     if (verb === 'update' || verb === 'deinit') call.exec(['git', 'reset', '--hard'], { cwd });
     if (verb === 'deinit') call.exec(['git', 'clean', '-fdx'], { cwd });
@@ -72,7 +86,12 @@ export const CHECKOUTS: Record<string, Subcommand> = {
     'b|branch= depth= o|origin= c|config= filter= reference= template= j|jobs= u= separate-git-dir= shallow-since=',
     (git, { operands: [url, folder] }) => {
       if (url !== undefined)
-        makeCheckout(git, git.absolute(folder ?? lastName(url.replace(/\/\.git\/?$/, '')).replace(/^.*:|\.git$/g, '')));
+        makeCheckout(
+          git,
+          git.absolute(
+            folder ?? lastName(url.replace(/\/\.git\/?$/, '')).replace(/^.*:|\.git$/g, ''),
+          ),
+        );
     },
   ),
   init: subcommand('b|initial-branch= template= object-format= bare', (git, options) => {

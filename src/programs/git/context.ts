@@ -13,12 +13,18 @@ export class NoAnswer extends Error {}
 
 export type Subcommand = (git: Git, args: string[]) => Outcome;
 
-export function subcommand(description: string, run: (git: Git, options: Options) => Outcome): Subcommand {
+export function subcommand(
+  description: string,
+  run: (git: Git, options: Options) => Outcome,
+): Subcommand {
   return (git, args) => run(git, parseOptions(args, description));
 }
 
 /** A subcommand that later steps count on to keep work. An option that we do not know may make it keep less, or nothing. */
-export function saver(description: string, run: (git: Git, options: Options) => Outcome): Subcommand {
+export function saver(
+  description: string,
+  run: (git: Git, options: Options) => Outcome,
+): Subcommand {
   return subcommand(`${description} q|quiet v|verbose`, (git, options) =>
     options.allKnown ? run(git, options) : git.call.files.perhaps(() => run(git, options)),
   );
@@ -36,7 +42,11 @@ export class Git {
   constructor(
     readonly call: Call,
     readonly cwd: string,
-    private readonly overrides: { gitDirectory?: string; workTree?: string; config: [string, string][] },
+    private readonly overrides: {
+      gitDirectory?: string;
+      workTree?: string;
+      config: [string, string][];
+    },
   ) {}
 
   private get whereabouts(): Whereabouts {
@@ -44,11 +54,15 @@ export class Git {
   }
 
   get repository(): Repository | undefined {
-    return typeof this.whereabouts === 'object' && 'repository' in this.whereabouts ? this.whereabouts.repository : undefined;
+    return typeof this.whereabouts === 'object' && 'repository' in this.whereabouts
+      ? this.whereabouts.repository
+      : undefined;
   }
 
   get root(): string | undefined {
-    return typeof this.whereabouts === 'object' && 'fresh' in this.whereabouts ? this.whereabouts.fresh : this.repository?.root;
+    return typeof this.whereabouts === 'object' && 'fresh' in this.whereabouts
+      ? this.whereabouts.fresh
+      : this.repository?.root;
   }
 
   get isHidden(): boolean {
@@ -64,7 +78,12 @@ export class Git {
   get isForeign(): boolean {
     const { ownership } = this.call.analysis.around.unsaved;
     const root = this.repository?.root;
-    return root !== undefined && !isInside(root, ownership.project) && !isInside(ownership.project, root) && !ownership.isDisposable(root);
+    return (
+      root !== undefined &&
+      !isInside(root, ownership.project) &&
+      !isInside(ownership.project, root) &&
+      !ownership.isDisposable(root)
+    );
   }
 
   get changes(): GitChanges {
@@ -80,13 +99,22 @@ export class Git {
   follows(matters = false): boolean {
     const { analysis } = this.call;
     if (!analysis.followsGit)
-      analysis.skippedGit = (matters || this.isForeign) && this.repository ? 'matters' : (analysis.skippedGit ?? 'may-matter');
+      analysis.skippedGit =
+        (matters || this.isForeign) && this.repository
+          ? 'matters'
+          : (analysis.skippedGit ?? 'may-matter');
     return analysis.followsGit && this.repository !== undefined;
   }
 
   settings(key: string): string[] {
-    const all = [...(this.repository?.config() ?? []), ...this.changes.config, ...this.overrides.config];
-    return all.filter(([name]) => name.toLowerCase() === key.toLowerCase()).map(([, value]) => value);
+    const all = [
+      ...(this.repository?.config() ?? []),
+      ...this.changes.config,
+      ...this.overrides.config,
+    ];
+    return all
+      .filter(([name]) => name.toLowerCase() === key.toLowerCase())
+      .map(([, value]) => value);
   }
 
   absolute(path: string): string {
@@ -96,19 +124,32 @@ export class Git {
   /** Reports that git takes a file away, though it can bring it back. */
   touches(path: string): void {
     const place = this.call.files.locate(path, false);
-    if (place.node) this.call.emit({ kind: 'edit', path: place.path, recursive: place.node.type === 'directory' });
+    if (place.node)
+      this.call.emit({
+        kind: 'edit',
+        path: place.path,
+        recursive: place.node.type === 'directory',
+      });
   }
 
   /** The work in some nodes that nothing holds by now. */
   lossesOf(nodes: Node[]): Loss[] {
     const disk = this.call.state.disk.fork();
-    return [...new Set(nodes.flatMap((node) => this.call.analysis.around.unsaved.lostWith(node, disk, disk)))];
+    return [
+      ...new Set(
+        nodes.flatMap((node) => this.call.analysis.around.unsaved.lostWith(node, disk, disk)),
+      ),
+    ];
   }
 
   /** Reports staged versions that go while their files stay. That is worth a copy, not a question. */
   supersedes(staged: Loss[]): void {
     if (staged.length > 0)
-      this.call.emit({ kind: 'edit', path: this.root, losses: () => staged.map((loss) => ({ ...loss, minor: true })) });
+      this.call.emit({
+        kind: 'edit',
+        path: this.root,
+        losses: () => staged.map((loss) => ({ ...loss, minor: true })),
+      });
   }
 
   /** Reports a discard by a step that usually loses nothing, if this time it does. */
@@ -120,7 +161,12 @@ export class Git {
   discard(detail: string, find: () => Loss[], guessed = false): void {
     const { call } = this;
     if (this.isHidden)
-      return call.emit({ kind: 'discard-git-work', detail, path: this.cwd, certainty: call.state.machine ? undefined : 'unknown' });
+      return call.emit({
+        kind: 'discard-git-work',
+        detail,
+        path: this.cwd,
+        certainty: call.state.machine ? undefined : 'unknown',
+      });
     const unfollowed = this.changes.popped.filter(({ partial }) => partial).map(({ loss }) => loss);
     const losses = this.repository ? [...new Set([...find(), ...unfollowed])] : [];
     return call.emit({
@@ -139,16 +185,25 @@ export class Git {
       (path) => path && files.locate(this.absolute(path)).path,
     );
     if (state.machine || !isKnown([this.cwd, gitDirectory, workTree].join(''))) return 'unknown';
-    if (gitDirectory) return { repository: new Repository(facts, workTree ?? this.cwd, gitDirectory) };
+    if (gitDirectory)
+      return { repository: new Repository(facts, workTree ?? this.cwd, gitDirectory) };
     if (!files.isFolder(this.cwd) && !analysis.disturbed) return 'none';
     for (const folder of ancestry(this.cwd)) {
       const marker = state.disk.at(childOf(folder, '.git'));
       if (!marker) continue;
       if (marker.origin === undefined) return { fresh: folder };
       // A copy of a repository loses nothing while the original stands. One that was moved we cannot ask.
-      if (parentOf(marker.origin) !== folder) return state.disk.at(marker.origin)?.origin === marker.origin ? { fresh: folder } : 'unknown';
+      if (parentOf(marker.origin) !== folder)
+        return state.disk.at(marker.origin)?.origin === marker.origin
+          ? { fresh: folder }
+          : 'unknown';
       const repository = facts.repositoryAt(folder);
-      if (repository) return { repository: workTree ? new Repository(facts, workTree, repository.gitDirectory) : repository };
+      if (repository)
+        return {
+          repository: workTree
+            ? new Repository(facts, workTree, repository.gitDirectory)
+            : repository,
+        };
     }
     return 'none';
   }

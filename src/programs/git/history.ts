@@ -28,9 +28,14 @@ export function headOf(git: Git): string | undefined {
 }
 
 export function refsOf(git: Git): Map<string, string> {
-  const lines = git.repository?.lines(['for-each-ref', '--format=%(refname) %(objectname) %(symref)']) ?? [];
+  const lines =
+    git.repository?.lines(['for-each-ref', '--format=%(refname) %(objectname) %(symref)']) ?? [];
   // A symbolic ref keeps nothing of its own.
-  const refs = new Map(lines.map((line) => line.split(' ')).flatMap(([name, id, target]) => (target ? [] : [[name!, id!] as const])));
+  const refs = new Map(
+    lines
+      .map((line) => line.split(' '))
+      .flatMap(([name, id, target]) => (target ? [] : [[name!, id!] as const])),
+  );
   for (const [name, id] of git.changes.refs) {
     if (id === null) refs.delete(name);
     else refs.set(name, id);
@@ -47,14 +52,20 @@ export function commitOf(git: Git, revision: string): string | undefined {
   if (!isKnown(revision) || revision.startsWith('-')) return undefined;
   const { changes } = git;
   const [, spelled = '', steps = ''] = /^(.*?)((?:[~^]\d*)*)$/s.exec(revision)!;
-  const name = /^(?:HEAD|@)$/.test(spelled) ? (changes.head ?? (changes.refs.size > 0 ? headOf(git) : undefined) ?? 'HEAD') : spelled;
+  const name = /^(?:HEAD|@)$/.test(spelled)
+    ? (changes.head ?? (changes.refs.size > 0 ? headOf(git) : undefined) ?? 'HEAD')
+    : spelled;
   const ref = ['', 'refs/', 'refs/tags/', 'refs/heads/', 'refs/remotes/']
     .map((prefix) => prefix + name)
     .find((each) => changes.refs.has(each));
   let id = ref ? (changes.refs.get(ref) ?? undefined) : name;
   if (id === undefined || !isNew(id)) return id && realCommit(git, id + steps);
-  let back = [...steps.matchAll(/[~^](\d*)/g)].reduce((sum, [, count]) => sum + Number(count || 1), 0);
-  for (; id !== undefined && isNew(id) && back > 0; id = changes.commits.get(id)!.parent) if (!changes.commits.get(id)!.amends) back--;
+  let back = [...steps.matchAll(/[~^](\d*)/g)].reduce(
+    (sum, [, count]) => sum + Number(count || 1),
+    0,
+  );
+  for (; id !== undefined && isNew(id) && back > 0; id = changes.commits.get(id)!.parent)
+    if (!changes.commits.get(id)!.amends) back--;
   return id === undefined || isNew(id) ? id : realCommit(git, `${id}~${back}`);
 }
 
@@ -71,7 +82,10 @@ function lineage(git: Git, tips: (string | undefined)[]): { made: string[]; real
 
 export function mergeBase(git: Git, ours: string, theirs: string): string | undefined {
   const [a, b] = [lineage(git, [ours]), lineage(git, [theirs])];
-  return b.made.find((id) => a.made.includes(id)) ?? (b.real[0] && git.repository!.lines(['merge-base', b.real[0], ...a.real])[0]);
+  return (
+    b.made.find((id) => a.made.includes(id)) ??
+    (b.real[0] && git.repository!.lines(['merge-base', b.real[0], ...a.real])[0])
+  );
 }
 
 export function setRef(git: Git, name: string, id: string | null | undefined): void {
@@ -83,7 +97,10 @@ export function setRef(git: Git, name: string, id: string | null | undefined): v
 export function addCommit(git: Git, ancestry: Omit<Commit, 'tree'>, updates: Update[]): string {
   const { changes, call } = git;
   const id = `new:${call.analysis.serial++}`;
-  const tree = new Map([...treeOf(git, ancestry.parent), ...updates.map(([{ path }, version]) => [path, version ?? null] as const)]);
+  const tree = new Map([
+    ...treeOf(git, ancestry.parent),
+    ...updates.map(([{ path }, version]) => [path, version ?? null] as const),
+  ]);
   const work = updates.flatMap(([{ path }, version]) =>
     (version ? call.state.disk.carriers(path, version) : []).map(([at, node]): [string, Node] => [
       node.origin!,
@@ -91,7 +108,10 @@ export function addCommit(git: Git, ancestry: Omit<Commit, 'tree'>, updates: Upd
     ]),
   );
   const kept = new Map(work.toSorted(([, a], [, b]) => Number(b.doubtful) - Number(a.doubtful)));
-  git.update({ commits: withEntry(changes.commits, id, { ...ancestry, tree }), kept: withEntry(changes.kept, id, kept) });
+  git.update({
+    commits: withEntry(changes.commits, id, { ...ancestry, tree }),
+    kept: withEntry(changes.kept, id, kept),
+  });
   return id;
 }
 
@@ -110,14 +130,20 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
   if (old === undefined || old === id) return () => [];
   const head = headOf(git);
   // A stash is too easily dropped to count as keeping the commits below it.
-  const others = lineage(git, [...without(refsOf(git), 'refs/stash').values(), head?.startsWith('refs/') ? undefined : head]);
+  const others = lineage(git, [
+    ...without(refsOf(git), 'refs/stash').values(),
+    head?.startsWith('refs/') ? undefined : head,
+  ]);
   const { made, real } = lineage(git, [old]);
   const released = release(
     git,
     made.filter((commit) => !others.made.includes(commit)),
   );
   const query = [...real, ...others.real.map((commit) => `^${commit}`)].join('\n');
-  const count = real.length === 0 ? '0' : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
+  const count =
+    real.length === 0
+      ? '0'
+      : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
   const label = `${count} commit${count === '1' ? '' : 's'} on ${name.startsWith('refs/') ? name.replace(/^refs\/(?:heads\/)?/, '') : 'the detached HEAD'}`;
   const commits: Loss[] =
     count === '0'
@@ -126,7 +152,12 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
           {
             kind: 'commits',
             path: git.root!,
-            git: { root: git.root!, object: real[0]!, ref: name.startsWith('refs/') ? name : undefined, label },
+            git: {
+              root: git.root!,
+              object: real[0]!,
+              ref: name.startsWith('refs/') ? name : undefined,
+              label,
+            },
           },
         ];
   return () => [...commits, ...git.lossesOf(released)];
@@ -135,15 +166,32 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
 /** How a commit, given by its id or as HEAD, differs from the real HEAD. */
 export function treeOf(git: Git, commit: string | undefined): Tree {
   const { head, refs, commits } = git.changes;
-  const id = commit !== 'HEAD' ? commit : head !== undefined || refs.size > 0 ? commitOf(git, commit) : undefined;
+  const id =
+    commit !== 'HEAD'
+      ? commit
+      : head !== undefined || refs.size > 0
+        ? commitOf(git, commit)
+        : undefined;
   if (id === undefined || isNew(id)) return commits.get(id ?? '')?.tree ?? new Map();
   if (id === realCommit(git, 'HEAD')) return new Map();
-  const records = git.repository!.ask(['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=all', 'HEAD', id, '--']) ?? '';
+  const records =
+    git.repository!.ask([
+      'diff-tree',
+      '-r',
+      '-z',
+      '--no-renames',
+      '--ignore-submodules=all',
+      'HEAD',
+      id,
+      '--',
+    ]) ?? '';
   git.call.analysis.budget.spend('text', records.length >> 2);
   return new Map(
-    [...records.matchAll(/:\d+ \d+ \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(([, object, status, name]) => {
-      const path = childOf(git.root!, name!);
-      return [path, status === 'D' ? null : storedVersion(object!, path)];
-    }),
+    [...records.matchAll(/:\d+ \d+ \w+ (\w+) (\w)\0([^\0]+)\0/g)].map(
+      ([, object, status, name]) => {
+        const path = childOf(git.root!, name!);
+        return [path, status === 'D' ? null : storedVersion(object!, path)];
+      },
+    ),
   );
 }

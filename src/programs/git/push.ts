@@ -9,14 +9,19 @@ function currentTarget(git: Git): string {
   const head = headOf(git);
   if (!head?.startsWith('refs/heads/')) return HOLE.unknown;
   const followsUpstream = /^(?:upstream|tracking)$/.test(git.settings('push.default').at(-1) ?? '');
-  return shortName((followsUpstream && git.settings(`branch.${shortName(head)}.merge`).at(-1)) || head);
+  return shortName(
+    (followsUpstream && git.settings(`branch.${shortName(head)}.merge`).at(-1)) || head,
+  );
 }
 
 function isDefault(git: Git, remote: string, name: string): boolean {
   const pointer = /^[\w.-]+$/.test(remote)
     ? git.repository?.lines(['symbolic-ref', '--quiet', `refs/remotes/${remote}/HEAD`])[0]
     : undefined;
-  return name.includes('*') || (pointer ? pointer === `refs/remotes/${remote}/${name}` : /^(?:main|master|trunk)$/.test(name));
+  return (
+    name.includes('*') ||
+    (pointer ? pointer === `refs/remotes/${remote}/${name}` : /^(?:main|master|trunk)$/.test(name))
+  );
 }
 
 export const push = subcommand(
@@ -26,19 +31,30 @@ export const push = subcommand(
     call.printUnknown();
     if (options.has('n')) return undefined;
     const [remote = options.value('repo') ?? 'origin', ...named] = options.operands;
-    const specs = named.length > 0 ? named : options.has('all') ? ['*'] : git.settings(`remote.${remote}.push`);
-    const mirrors = options.has('mirror') || git.settings(`remote.${remote}.mirror`).at(-1) === 'true';
+    const specs =
+      named.length > 0 ? named : options.has('all') ? ['*'] : git.settings(`remote.${remote}.push`);
+    const mirrors =
+      options.has('mirror') || git.settings(`remote.${remote}.mirror`).at(-1) === 'true';
     if (
       mirrors ||
       options.has('f') ||
       (options.has('prune') && specs.some((spec) => spec.includes('*'))) ||
       specs.some((spec) => spec.startsWith('+'))
     ) {
-      return call.emit({ kind: 'rewrite-remote', cause: 'force', detail: `${mirrors ? 'mirror' : 'force-push'} to ${remote}` });
+      return call.emit({
+        kind: 'rewrite-remote',
+        cause: 'force',
+        detail: `${mirrors ? 'mirror' : 'force-push'} to ${remote}`,
+      });
     }
     for (const spec of specs.length > 0 ? specs : options.has('tags') ? [] : ['HEAD']) {
       const [source = '', target = source] = spec.split(':');
-      const cause = options.has('d') || (source === '' && target !== '') ? 'delete' : options.has('force-with-lease') ? 'lease' : undefined;
+      const cause =
+        options.has('d') || (source === '' && target !== '')
+          ? 'delete'
+          : options.has('force-with-lease')
+            ? 'lease'
+            : undefined;
       if (!cause && !git.follows()) continue;
       const name = /^(?:HEAD|@)$/.test(target) ? currentTarget(git) : shortName(target) || '*';
       const detail = `${cause === 'delete' ? 'delete' : 'overwrite'} ${name} on ${remote}`;
@@ -50,7 +66,12 @@ export const push = subcommand(
           branch: { name, isDefault: isDefault(git, remote, name) },
           certainty: isKnown(name.slice(0, 1)) ? undefined : 'unknown',
         });
-      if (git.follows()) setRef(git, `refs/remotes/${remote}/${name}`, cause === 'delete' ? null : commitOf(git, source));
+      if (git.follows())
+        setRef(
+          git,
+          `refs/remotes/${remote}/${name}`,
+          cause === 'delete' ? null : commitOf(git, source),
+        );
     }
     return undefined;
   },

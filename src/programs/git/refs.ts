@@ -13,7 +13,9 @@ function changeRefs(git: Git, detail: string, prefix: string, names: string[], t
     () => {
       const refs = known
         ? names.map((name) => prefix + name)
-        : [...without(refsOf(git), headOf(git) ?? '').keys()].filter((ref) => ref.startsWith(prefix || 'refs/heads/'));
+        : [...without(refsOf(git), headOf(git) ?? '').keys()].filter((ref) =>
+            ref.startsWith(prefix || 'refs/heads/'),
+          );
       return refs.flatMap((ref) =>
         ref === 'refs/stash'
           ? dropStashes(git, stashesOf(git))
@@ -25,7 +27,8 @@ function changeRefs(git: Git, detail: string, prefix: string, names: string[], t
 }
 
 function createRef(git: Git, ref: string, start = 'HEAD'): true | undefined {
-  if (!git.follows() || !isKnown(ref.replaceAll(HOLE.number, '')) || refsOf(git).has(ref)) return undefined;
+  if (!git.follows() || !isKnown(ref.replaceAll(HOLE.number, '')) || refsOf(git).has(ref))
+    return undefined;
   const id = commitOf(git, start);
   if (id !== undefined) setRef(git, ref, id);
   return id === undefined ? undefined : true;
@@ -39,7 +42,10 @@ const branch = subcommand(
     if (options.has('show-current') && git.call.isHeard && git.repository)
       return git.call.print(`${headOf(git)?.match(/(?<=^refs\/heads\/).*/)?.[0] ?? ''}\n`);
     git.call.printUnknown();
-    if (options.has('d', 'D')) return forced && !options.has('r') ? changeRefs(git, 'git branch -D', 'refs/heads/', operands) : undefined;
+    if (options.has('d', 'D'))
+      return forced && !options.has('r')
+        ? changeRefs(git, 'git branch -D', 'refs/heads/', operands)
+        : undefined;
     if (options.has('m', 'M', 'c', 'C')) {
       const [to = '', from] = operands.toReversed();
       const source = from === undefined ? 'HEAD' : `refs/heads/${from}`;
@@ -47,20 +53,33 @@ const branch = subcommand(
         ? changeRefs(git, `git branch over ${to}`, 'refs/heads/', [to], source)
         : createRef(git, `refs/heads/${to}`, source) && undefined;
     }
-    if (operands.length === 0 || !options.hasOnly('f', 'q', 't', 'track', 'no-track')) return undefined;
+    if (operands.length === 0 || !options.hasOnly('f', 'q', 't', 'track', 'no-track'))
+      return undefined;
     return forced
-      ? changeRefs(git, 'git branch --force', 'refs/heads/', operands.slice(0, 1), operands[1] ?? 'HEAD')
+      ? changeRefs(
+          git,
+          'git branch --force',
+          'refs/heads/',
+          operands.slice(0, 1),
+          operands[1] ?? 'HEAD',
+        )
       : createRef(git, `refs/heads/${operands[0]}`, operands[1]);
   },
 );
 
-const tag = subcommand('d|delete f|force m|message= F|file= u= a|annotate s l|list', (git, options) => {
-  const [name, start = 'HEAD'] = options.operands;
-  git.call.printUnknown();
-  if (options.has('d')) return changeRefs(git, 'git tag --delete', 'refs/tags/', options.operands);
-  if (name === undefined || !options.hasOnly('f', 'm', 'F', 'u', 'a', 's')) return undefined;
-  return options.has('f') ? changeRefs(git, 'git tag --force', 'refs/tags/', [name], start) : createRef(git, `refs/tags/${name}`, start);
-});
+const tag = subcommand(
+  'd|delete f|force m|message= F|file= u= a|annotate s l|list',
+  (git, options) => {
+    const [name, start = 'HEAD'] = options.operands;
+    git.call.printUnknown();
+    if (options.has('d'))
+      return changeRefs(git, 'git tag --delete', 'refs/tags/', options.operands);
+    if (name === undefined || !options.hasOnly('f', 'm', 'F', 'u', 'a', 's')) return undefined;
+    return options.has('f')
+      ? changeRefs(git, 'git tag --force', 'refs/tags/', [name], start)
+      : createRef(git, `refs/tags/${name}`, start);
+  },
+);
 
 const updateRef = subcommand('d m= stdin z', (git, options) => {
   const typed = options.has('stdin')
@@ -70,7 +89,9 @@ const updateRef = subcommand('d m= stdin z', (git, options) => {
         .filter(Boolean)
         .map((line) => line.split(' '))
     : [];
-  const orders = options.has('stdin') ? typed : [[options.has('d') ? 'delete' : 'update', ...options.operands]];
+  const orders = options.has('stdin')
+    ? typed
+    : [[options.has('d') ? 'delete' : 'update', ...options.operands]];
   for (const [verb = '', name = verb, id] of orders)
     if (verb === 'delete' || verb === 'update' || !isKnown(verb))
       changeRefs(git, 'git update-ref', '', [name], verb === 'update' ? id : undefined);
@@ -94,19 +115,24 @@ export const REFS: Record<string, Subcommand> = {
     const erases =
       verb === 'delete' ||
       verb === 'drop' ||
-      (verb === 'expire' && (isNow(options.value('expire')) || isNow(options.value('expire-unreachable'))));
-    if (erases && !options.has('n')) rewriteHistory(git, 'erase the reflog, which is the way back to lost commits');
+      (verb === 'expire' &&
+        (isNow(options.value('expire')) || isNow(options.value('expire-unreachable'))));
+    if (erases && !options.has('n'))
+      rewriteHistory(git, 'erase the reflog, which is the way back to lost commits');
     else git.call.printUnknown();
   }),
   gc: subcommand('prune=?', (git, options) => {
     const times = [
       options.value('prune') || undefined,
-      ...['pruneExpire', 'reflogExpire', 'reflogExpireUnreachable'].map((name) => git.settings(`gc.${name}`).at(-1)),
+      ...['pruneExpire', 'reflogExpire', 'reflogExpireUnreachable'].map((name) =>
+        git.settings(`gc.${name}`).at(-1),
+      ),
     ];
     if (times.some(isNow)) rewriteHistory(git, 'purge every dropped commit and stash at once');
   }),
   prune: subcommand('n|dry-run expire=', (git, options) => {
-    if (!options.has('n') && isNow(options.value('expire') ?? 'now')) rewriteHistory(git, 'purge every dropped commit and stash at once');
+    if (!options.has('n') && isNow(options.value('expire') ?? 'now'))
+      rewriteHistory(git, 'purge every dropped commit and stash at once');
   }),
   'filter-branch filter-repo': subcommand('dry-run analyze version', (git, options) => {
     if (!options.has('dry-run', 'analyze', 'version')) rewriteHistory(git, 'rewrite every commit');

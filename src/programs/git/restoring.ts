@@ -14,7 +14,11 @@ export interface Reach {
 }
 
 /** Puts git's versions in place of the selected files, and gives the work that is lost with them. */
-export function restoreFiles(git: Git, selects: Selection, { index, source, overlay }: Reach): Loss[] {
+export function restoreFiles(
+  git: Git,
+  selects: Selection,
+  { index, source, overlay }: Reach,
+): Loss[] {
   const commit = source === undefined || source === 'HEAD' ? source : commitOf(git, source);
   // A commit that we cannot find may be fetched first, and may hold any of the tracked files.
   const tree = source === undefined ? undefined : treeOf(git, commit ?? 'HEAD');

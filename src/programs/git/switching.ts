@@ -1,6 +1,16 @@
 import type { Outcome } from '../../shell/call.ts';
 import type { Git } from './context.ts';
-import { checkOut, entries, isCertain, isObstructed, same, setIndex, versionIn, type Entry, type Update } from './entries.ts';
+import {
+  checkOut,
+  entries,
+  isCertain,
+  isObstructed,
+  same,
+  setIndex,
+  versionIn,
+  type Entry,
+  type Update,
+} from './entries.ts';
 import { commitOf, headOf, moveRef, refsOf, setRef, treeOf } from './history.ts';
 import { EVERYTHING } from './pathspec.ts';
 import { restoreFiles } from './restoring.ts';
@@ -17,7 +27,17 @@ interface Switch {
 /** Whether a branch brings a path that is already on the disk. One cheap query settles the usual switch, which does not. */
 function bringsExisting({ repository, call }: Git, revision: string): boolean {
   if (!repository || revision === 'HEAD' || revision.startsWith('-')) return false;
-  const added = repository.paths(['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--diff-filter=A', 'HEAD', revision, '--']);
+  const added = repository.paths([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--no-renames',
+    '--diff-filter=A',
+    'HEAD',
+    revision,
+    '--',
+  ]);
   return added.some((path) => call.state.disk.at(path));
 }
 
@@ -48,40 +68,62 @@ export function carryOver(git: Git, commit: string, arrive: () => void): Outcome
 
 /** The branch or commit that `-` stands for. */
 function previousHead(git: Git): string {
-  const named = git.changes.previous ?? git.repository?.lines(['rev-parse', '--symbolic-full-name', '@{-1}'])[0];
+  const named =
+    git.changes.previous ??
+    git.repository?.lines(['rev-parse', '--symbolic-full-name', '@{-1}'])[0];
   return named?.replace(/^refs\/heads\//, '') ?? '@{-1}';
 }
 
-export function switchTo(git: Git, revision = 'HEAD', { create, resets, force, detach }: Switch): Outcome {
+export function switchTo(
+  git: Git,
+  revision = 'HEAD',
+  { create, resets, force, detach }: Switch,
+): Outcome {
   const { analysis } = git.call;
   const start = revision === '-' || revision === '@{-1}' ? previousHead(git) : revision;
   const left = headOf(git);
   const wasDetached = left !== undefined && !left.startsWith('refs/');
   // An earlier switch in the same command may have detached HEAD.
   const mayAbandon = wasDetached || git.changes.previous !== undefined;
-  const follows = git.follows(force || resets || mayAbandon || (!analysis.followsGit && bringsExisting(git, start)));
+  const follows = git.follows(
+    force || resets || mayAbandon || (!analysis.followsGit && bringsExisting(git, start)),
+  );
   const detail = `git ${git.name}${force ? ' --force' : ''}`;
   analysis.disturbed ||= !follows && start !== 'HEAD';
-  if (!follows) return force || resets ? git.discard(detail, () => []) : git.update({ previous: left });
+  if (!follows)
+    return force || resets ? git.discard(detail, () => []) : git.update({ previous: left });
 
   const branch = `refs/heads/${create ?? start}`;
   const refs = refsOf(git);
   if (create !== undefined && !resets && refs.has(branch)) return undefined;
   // A name that only a remote has makes a new branch of it.
-  const remote = [...refs].find(([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`));
+  const remote = [...refs].find(
+    ([name]) => name.startsWith('refs/remotes/') && name.endsWith(`/${start}`),
+  );
   const guessed = create === undefined && !refs.has(branch) && !detach ? remote?.[1] : undefined;
   const commit = guessed ?? commitOf(git, start);
   analysis.disturbed ||= commit === undefined;
   const arrive = (): void => {
-    if (create !== undefined && resets) git.discard(`git ${git.name} over the branch ${create}`, moveRef(git, branch, commit));
+    if (create !== undefined && resets)
+      git.discard(`git ${git.name} over the branch ${create}`, moveRef(git, branch, commit));
     else if (create !== undefined || guessed) setRef(git, branch, commit);
-    const head = !detach && (create !== undefined || refsOf(git).has(branch)) ? branch : start === 'HEAD' && !detach ? undefined : commit;
+    const head =
+      !detach && (create !== undefined || refsOf(git).has(branch))
+        ? branch
+        : start === 'HEAD' && !detach
+          ? undefined
+          : commit;
     if (head === undefined) return;
     // Commits made on a detached HEAD are left behind.
     const abandoned = wasDetached ? moveRef(git, 'HEAD', commit)() : [];
     git.loses(detail, abandoned);
     git.update({ head, previous: left });
   };
-  if (force) git.discard(detail, () => restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }));
-  return force || commit === undefined || start === 'HEAD' ? arrive() : carryOver(git, commit, arrive);
+  if (force)
+    git.discard(detail, () =>
+      restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }),
+    );
+  return force || commit === undefined || start === 'HEAD'
+    ? arrive()
+    : carryOver(git, commit, arrive);
 }

@@ -10,12 +10,15 @@ export const wordsOf = (text: string): string[] => text.split(/\s+/).filter(Bool
 export function stemOf(pattern: string, word: string): string | undefined {
   const [before = '', after] = pattern.split('%', 2);
   if (after === undefined) return pattern === word ? '' : undefined;
-  return word.length >= before.length + after.length && word.startsWith(before) && word.endsWith(after)
+  return word.length >= before.length + after.length &&
+    word.startsWith(before) &&
+    word.endsWith(after)
     ? word.slice(before.length, word.length - after.length)
     : undefined;
 }
 
-const eachWord = (text: string, change: (word: string) => string): string => wordsOf(text).map(change).filter(Boolean).join(' ');
+const eachWord = (text: string, change: (word: string) => string): string =>
+  wordsOf(text).map(change).filter(Boolean).join(' ');
 
 function patsubst(from: string, to: string, text: string): string {
   return eachWord(text, (word) => {
@@ -38,9 +41,13 @@ const FUNCTIONS = new Map(
     firstword: (text = '') => wordsOf(text)[0] ?? '',
     lastword: (text = '') => wordsOf(text).at(-1) ?? '',
     filter: (patterns = '', text = '') =>
-      eachWord(text, (word) => (wordsOf(patterns).some((pattern) => stemOf(pattern, word) !== undefined) ? word : '')),
+      eachWord(text, (word) =>
+        wordsOf(patterns).some((pattern) => stemOf(pattern, word) !== undefined) ? word : '',
+      ),
     'filter-out': (patterns = '', text = '') =>
-      eachWord(text, (word) => (wordsOf(patterns).some((pattern) => stemOf(pattern, word) !== undefined) ? '' : word)),
+      eachWord(text, (word) =>
+        wordsOf(patterns).some((pattern) => stemOf(pattern, word) !== undefined) ? '' : word,
+      ),
   }),
 );
 
@@ -85,7 +92,9 @@ export class MakeText {
       for (let depth = close ? 1 : 0; depth > 0 && end < text.length; end++)
         depth += Number(text[end] === open) - Number(text[end] === close);
       const reference = close ? text.slice(dollar + 2, end - 1) : open;
-      result += text.slice(at, dollar) + (open === '$' ? '$' : budget.nested(() => this.reference(reference, locals)));
+      result +=
+        text.slice(at, dollar) +
+        (open === '$' ? '$' : budget.nested(() => this.reference(reference, locals)));
       budget.spend('steps');
       within('value', result.length);
       at = end;
@@ -96,34 +105,47 @@ export class MakeText {
   private reference(text: string, locals: Record<string, string>): string {
     const [, name, rest] = /^([a-z-]+)\s+(.*)$/s.exec(text) ?? [];
     if (name !== undefined) return this.function(name, rest!, locals);
-    const [, variable = '', from, to = ''] = /^([^:]*)(?::([^=]*)=(.*))?$/s.exec(this.expand(text, locals)) ?? [];
+    const [, variable = '', from, to = ''] =
+      /^([^:]*)(?::([^=]*)=(.*))?$/s.exec(this.expand(text, locals)) ?? [];
     const defined = this.variables.get(variable);
     const value = Object.hasOwn(locals, variable)
       ? locals[variable]!
       : defined === undefined
-        ? (this.call.state.exported(variable) ?? (this.incomplete || !isKnown(variable) ? HOLE.unknown : ''))
+        ? (this.call.state.exported(variable) ??
+          (this.incomplete || !isKnown(variable) ? HOLE.unknown : ''))
         : this.expand(defined, locals);
     if (from === undefined) return value;
     return from.includes('%') ? patsubst(from, to, value) : patsubst(`%${from}`, `%${to}`, value);
   }
 
   private function(name: string, rest: string, locals: Record<string, string>): string {
-    const expand = (text = '', more: Record<string, string> = {}): string => this.expand(text, { ...locals, ...more });
+    const expand = (text = '', more: Record<string, string> = {}): string =>
+      this.expand(text, { ...locals, ...more });
     const [first, ...others] = argumentsOf(rest);
     const { files, state } = this.call;
-    const inFolder = (word: string): string => (word.startsWith('/') ? word : `${this.folder}/${word}`);
+    const inFolder = (word: string): string =>
+      word.startsWith('/') ? word : `${this.folder}/${word}`;
     switch (name) {
       case 'shell':
         return this.runShell(expand(rest)).trim().replaceAll('\n', ' ');
       case 'wildcard':
-        return eachWord(expand(rest), (word) => (isKnown(word) ? glob(state.disk, this.folder, word, {}).join(' ') : HOLE.unknown));
+        return eachWord(expand(rest), (word) =>
+          isKnown(word) ? glob(state.disk, this.folder, word, {}).join(' ') : HOLE.unknown,
+        );
       case 'abspath':
       case 'realpath':
-        return eachWord(expand(rest), (word) => (isKnown(word) ? files.locate(inFolder(word)).path : HOLE.unknown));
+        return eachWord(expand(rest), (word) =>
+          isKnown(word) ? files.locate(inFolder(word)).path : HOLE.unknown,
+        );
       case 'foreach':
-        return eachWord(expand(others[0]), (word) => expand(others.slice(1).join(','), { [expand(first).trim()]: word }));
+        return eachWord(expand(others[0]), (word) =>
+          expand(others.slice(1).join(','), { [expand(first).trim()]: word }),
+        );
       case 'call':
-        return expand(`$(${first})`, Object.fromEntries(others.map((text, at) => [at + 1, expand(text)])));
+        return expand(
+          `$(${first})`,
+          Object.fromEntries(others.map((text, at) => [at + 1, expand(text)])),
+        );
       case 'if': {
         const condition = expand(first).trim();
         return isKnown(condition) ? expand(others[condition ? 0 : 1]) : HOLE.unknown;

@@ -10,6 +10,12 @@ export function scaffold(call: Call, args: string[]): void {
   );
   const [folder] = options.operands;
   const node = folder === undefined ? undefined : call.files.node(folder);
-  if (!node || !options.has('overwrite', 'f') || /^(?:ignore|false|no)$/.test(options.value('overwrite') ?? '')) return;
-  for (const [name] of call.state.disk.entries(node)) if (name !== '.git') call.files.remove(childOf(folder!, name), { recursive: true });
+  if (
+    !node ||
+    !options.has('overwrite', 'f') ||
+    /^(?:ignore|false|no)$/.test(options.value('overwrite') ?? '')
+  )
+    return;
+  for (const [name] of call.state.disk.entries(node))
+    if (name !== '.git') call.files.remove(childOf(folder!, name), { recursive: true });
 }

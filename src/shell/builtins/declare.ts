@@ -36,7 +36,8 @@ export function declare(builtin: string, operands: (string | Binding)[], state: 
     const definition = state.functions.get(name);
     if (!isKnown(name)) forgetVariables(state);
     else if (/[fFp]/.test(added)) {
-      if (definition && added.includes('x')) state.functions = withEntry(state.functions, name, { ...definition, exported: true });
+      if (definition && added.includes('x'))
+        state.functions = withEntry(state.functions, name, { ...definition, exported: true });
       state.print(HOLE.unknown);
     } else {
       if (!IMPLIED_FLAGS[builtin] && !added.includes('g')) makeLocal(name, state);
@@ -50,14 +51,21 @@ function declareOne(binding: Binding, added: string, removed: string, state: Sta
   const { name, text } = binding;
   const setFlags = (letters: string): void => {
     const old = state.variable(name);
-    const flags = [...new Set((old?.flags ?? '') + letters)].filter((flag) => 'xrilunA'.includes(flag) && !removed.includes(flag)).join('');
+    const flags = [...new Set((old?.flags ?? '') + letters)]
+      .filter((flag) => 'xrilunA'.includes(flag) && !removed.includes(flag))
+      .join('');
     // Exporting a variable that nobody set leaves it as unknown as it was.
-    if (!name.includes('[')) state.store(name, { ...(old ?? { text: /^[xr]*$/.test(added) && added ? HOLE.unset : undefined }), flags });
+    if (!name.includes('['))
+      state.store(name, {
+        ...(old ?? { text: /^[xr]*$/.test(added) && added ? HOLE.unset : undefined }),
+        flags,
+      });
   };
   if (added.includes('n')) return state.store(name, { text, flags: 'n' });
   setFlags(added.replaceAll('r', ''));
   // `declare -a list='(a b)'` parses the text again.
-  if (/[aA]/.test(added) && text?.startsWith('(')) runScript({ name: 'declare', source: `${name}=${text}` }, state);
+  if (/[aA]/.test(added) && text?.startsWith('('))
+    runScript({ name: 'declare', source: `${name}=${text}` }, state);
   else if (text !== undefined || binding.elements) bind(binding, state);
   setFlags(added);
 }
@@ -65,12 +73,19 @@ function declareOne(binding: Binding, added: string, removed: string, state: Sta
 const unset: Builtin = ({ args, state }) => {
   const { options, operands } = builtinOptions(args);
   for (const operand of operands) {
-    const { name, index } = options.has('n') ? { name: operand, index: undefined } : resolveName(operand, state);
+    const { name, index } = options.has('n')
+      ? { name: operand, index: undefined }
+      : resolveName(operand, state);
     const variable = state.variable(name);
-    if (options.has('f') || (!variable && state.functions.has(name))) state.functions = without(state.functions, name);
+    if (options.has('f') || (!variable && state.functions.has(name)))
+      state.functions = without(state.functions, name);
     else if (variable?.flags.includes('r')) return false;
     else if (index === undefined || index === '@') state.store(name, { flags: '' });
-    else state.store(name, { flags: variable?.flags ?? '', items: without(itemsOf(variable), keyOf(variable, index, state)) });
+    else
+      state.store(name, {
+        flags: variable?.flags ?? '',
+        items: without(itemsOf(variable), keyOf(variable, index, state)),
+      });
   }
   return true;
 };

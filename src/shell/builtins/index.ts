@@ -14,11 +14,16 @@ let table: Map<string, Builtin> | undefined;
 /** Gathered on first use, because the evaluator and its builtins import each other. */
 export const BUILTINS = {
   get: (name: string): Builtin | undefined =>
-    (table ??= new Map(Object.entries({ ...CONTROL, ...DECLARATIONS, ...DIRECTORIES, ...PRINTING, ...READING }))).get(name),
+    (table ??= new Map(
+      Object.entries({ ...CONTROL, ...DECLARATIONS, ...DIRECTORIES, ...PRINTING, ...READING }),
+    )).get(name),
 };
 
 /** Splits a builtin's leading options from its operands. `valued` lists the letters that take a value. */
-export function builtinOptions(args: string[], valued = ''): { options: Map<string, string>; operands: string[] } {
+export function builtinOptions(
+  args: string[],
+  valued = '',
+): { options: Map<string, string>; operands: string[] } {
   const options = new Map<string, string>();
   let at = 0;
   for (; /^-./.test(args[at] ?? ''); at++) {

@@ -9,20 +9,30 @@ const DIRECTIVE = /(%[-+ #0']*(?:\d+|\*)?(?:\.(?:\d*|\*))?(?:\([^)]*\))?[a-zA-Z%
 const RADIX: Record<string, number> = { d: 10, i: 10, u: 10, x: 16, o: 8 };
 
 function convert(directive: string, next: () => string): string {
-  const [, flags = '', width = '0', precision, letter = ''] = /^%([-+ #0']*)(\d+|\*)?(?:\.(\d*|\*))?.*(.)$/.exec(directive)!;
+  const [, flags = '', width = '0', precision, letter = ''] =
+    /^%([-+ #0']*)(\d+|\*)?(?:\.(\d*|\*))?.*(.)$/.exec(directive)!;
   if (letter === '%') return '%';
   const [size, digits] = [width, precision].map((part) => Number(part === '*' ? next() : part));
   const argument = next();
   within('value', size!);
   let text: string = HOLE.number;
-  if (letter === 's' || letter === 'b') text = letter === 'b' ? decodeEscapes(argument, 'argument') : argument;
+  if (letter === 's' || letter === 'b')
+    text = letter === 'b' ? decodeEscapes(argument, 'argument') : argument;
   else if (letter === 'q') text = quote(argument);
   else if (letter === 'c') text = argument.slice(0, 1);
-  else if (RADIX[letter] && /^(?:0|[1-9]\d*)?$/.test(argument) && precision === undefined && !/[+ #]/.test(flags))
+  else if (
+    RADIX[letter] &&
+    /^(?:0|[1-9]\d*)?$/.test(argument) &&
+    precision === undefined &&
+    !/[+ #]/.test(flags)
+  )
     text = BigInt(argument).toString(RADIX[letter]);
-  if (precision !== undefined && 'sb'.includes(letter)) text = mapKnown(text, (known) => known.slice(0, digits));
+  if (precision !== undefined && 'sb'.includes(letter))
+    text = mapKnown(text, (known) => known.slice(0, digits));
   if (!isKnown(text)) return text;
-  return flags.includes('-') ? text.padEnd(size!) : text.padStart(size!, flags.includes('0') && RADIX[letter] ? '0' : ' ');
+  return flags.includes('-')
+    ? text.padEnd(size!)
+    : text.padStart(size!, flags.includes('0') && RADIX[letter] ? '0' : ' ');
 }
 
 /** The format is used again until the arguments run out. */
@@ -32,7 +42,11 @@ export function formatText(format: string, args: string[]): string {
   const waiting = args.toReversed();
   do {
     text += pieces
-      .map((piece, index) => (index % 2 === 0 ? decodeEscapes(piece, 'format') : convert(piece, () => waiting.pop() ?? '')))
+      .map((piece, index) =>
+        index % 2 === 0
+          ? decodeEscapes(piece, 'format')
+          : convert(piece, () => waiting.pop() ?? ''),
+      )
       .join('');
     within('value', text.length);
   } while (waiting.length > 0 && waiting.length < args.length);
@@ -48,7 +62,9 @@ export const PRINTING: Record<string, Builtin> = {
     const text = args.slice(count).join(' ') + (flags.includes('n') ? '' : '\n');
     // zsh and dash read escapes without being asked to.
     if (text.includes('\\')) call.analysis.zshDiffers ??= 'maybe';
-    const escapes = /e[^E]*$/.test(flags) || (!flags.includes('E') && (state.options.has('zsh') || state.options.has('xpg_echo')));
+    const escapes =
+      /e[^E]*$/.test(flags) ||
+      (!flags.includes('E') && (state.options.has('zsh') || state.options.has('xpg_echo')));
     call.print(Stream.spelled(escapes ? decodeEscapes(text, 'echo') : text));
     return true;
   },

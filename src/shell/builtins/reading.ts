@@ -8,11 +8,14 @@ import { builtinOptions, type Builtin } from './index.ts';
 /** Stands in for an escaped blank while a line is split. */
 const PROTECTED = '\uFDEF';
 
-const delimiterOf = (options: Map<string, string>): string => (options.has('d') ? options.get('d')!.slice(0, 1) || '\0' : '\n');
+const delimiterOf = (options: Map<string, string>): string =>
+  options.has('d') ? options.get('d')!.slice(0, 1) || '\0' : '\n';
 
 /** The input's text, or a hole if the options read it in a way that we do not follow. */
 function inputText(options: Map<string, string>, unfollowed: string, state: State): string {
-  return [...unfollowed].some((letter) => options.has(letter)) ? HOLE.unknown : (state.input.taint ?? state.input.text);
+  return [...unfollowed].some((letter) => options.has(letter))
+    ? HOLE.unknown
+    : (state.input.taint ?? state.input.text);
 }
 
 /** Splits a line into at most `count` fields; the last takes all that is left. */
@@ -25,7 +28,9 @@ function splitLine(line: string, count: number, ifs: string): string[] {
   const pieces = line.slice(start, end).split(separatorFor(ifs));
   const fields = pieces.filter((_, index) => index % 2 === 0);
   if (fields.at(-1) === '') fields.pop();
-  return fields.length > count ? [...fields.slice(0, count - 1), pieces.slice((count - 1) * 2).join('')] : fields;
+  return fields.length > count
+    ? [...fields.slice(0, count - 1), pieces.slice((count - 1) * 2).join('')]
+    : fields;
 }
 
 const read: Builtin = ({ args, state }) => {
@@ -35,13 +40,18 @@ const read: Builtin = ({ args, state }) => {
   const text = inputText(options, 'nNu', state);
   const delimiter = delimiterOf(options);
   let end = text.indexOf(delimiter);
-  while (!options.has('r') && end > 0 && /(?<!\\)(?:\\\\)*\\$/.test(text.slice(Math.max(0, end - 64), end)))
+  while (
+    !options.has('r') &&
+    end > 0 &&
+    /(?<!\\)(?:\\\\)*\\$/.test(text.slice(Math.max(0, end - 64), end))
+  )
     end = text.indexOf(delimiter, end + 1);
   const raw = end < 0 ? text : text.slice(0, end);
   const ifs = state.text('IFS') ?? ' \t\n';
   if (!isKnown(raw.replaceAll(HOLE.number, '') + ifs)) {
     // A hole may hold any number of lines, so it is never used up. The known start of a line still holds for each of them.
-    const value = names.length === 1 && !array && raw.length > 1 && !/\s/.test(raw) ? raw : derivedHole(raw);
+    const value =
+      names.length === 1 && !array && raw.length > 1 && !/\s/.test(raw) ? raw : derivedHole(raw);
     for (const name of array ? [array] : names) assign(name, value, state);
     if (end >= 0 && end + 1 < text.length) state.input = Stream.UNKNOWN;
     return undefined;
@@ -50,10 +60,12 @@ const read: Builtin = ({ args, state }) => {
   const escaped: string[] = [];
   const line = options.has('r')
     ? raw
-    : raw.replace(/\\(.?)/gs, (_, character: string) => (character === '\n' ? '' : PROTECTED.repeat(Math.sign(escaped.push(character)))));
-  const fields = (operands.length === 0 && !array ? [line] : splitLine(line, array ? Infinity : names.length, ifs)).map((field) =>
-    field.replaceAll(PROTECTED, () => escaped.shift() ?? ''),
-  );
+    : raw.replace(/\\(.?)/gs, (_, character: string) =>
+        character === '\n' ? '' : PROTECTED.repeat(Math.sign(escaped.push(character))),
+      );
+  const fields = (
+    operands.length === 0 && !array ? [line] : splitLine(line, array ? Infinity : names.length, ifs)
+  ).map((field) => field.replaceAll(PROTECTED, () => escaped.shift() ?? ''));
   if (array) bind({ name: array, elements: fields.map((field) => ({ text: field })) }, state);
   else names.forEach((name, index) => assign(name, fields[index] ?? '', state));
   return end >= 0;
@@ -67,7 +79,10 @@ const mapfile: Builtin = ({ args, state }) => {
   const delimiter = delimiterOf(options);
   const lines = inputText(options, 'nOsu', state).split(delimiter);
   const last = lines.pop()!;
-  const elements = [...lines.map((line) => (options.has('t') || delimiter === '\0' ? line : line + delimiter)), ...(last ? [last] : [])];
+  const elements = [
+    ...lines.map((line) => (options.has('t') || delimiter === '\0' ? line : line + delimiter)),
+    ...(last ? [last] : []),
+  ];
   bind({ name, elements: elements.map((text) => ({ text })) }, state);
   state.input = isKnown(last) ? Stream.EMPTY : state.input;
   return true;
