@@ -74,7 +74,8 @@ export function analyse(request: Request, env: Environment, around: Surroundings
 
   const pass = (zsh: boolean, followsGit = false): Analysis => {
     const analysis = new Analysis(around, describeAction(request).length, followsGit);
-    const disk = request.machine ? new Disk(facts, { type: 'directory' }) : new Disk(facts);
+    const root = request.machine ? { type: 'directory' as const } : undefined;
+    const disk = new Disk(facts, root, analysis.placements);
     const state = new State(
       analysis,
       disk,

@@ -1,175 +1,136 @@
-import { lstatSync } from 'node:fs';
-import { keepCopy, workAtRisk, type Keeping } from './checkpoints/before-call.ts';
-import { bytesOf } from './checkpoints/save.ts';
-import { SEVERITY, type Decision } from './decision.ts';
-import { foldersOf, type Environment } from './folders.ts';
+import { foldersOf } from './folders.ts';
+import { beforeCall, isTimeout } from './hook/before-call.ts';
+import { keyOf, type Caller, type HookEvent } from './hook/event.ts';
+import { forecastOf } from './hook/forecast.ts';
+import { keepingFor } from './hook/keeping.ts';
+import { scopeOf } from './hook/scope.ts';
+import { storedTargets } from './hook/summary.ts';
 import {
+  phaseOf,
   SILENCE,
   stopAnyHost,
   type Host,
   type Payload,
+  type Phase,
   type Reply,
   type ToolCall,
 } from './hosts/host.ts';
 import { HOSTS } from './hosts/index.ts';
-import { decisionOf, inspect, refusal, type Inspection } from './inspect.ts';
+import { circumstancesOf, requestsOf } from './hosts/tools.ts';
+import { refusal, situate } from './inspect.ts';
+import { Conversation } from './journal/conversation.ts';
+import { Journal } from './journal/journal.ts';
+import { Projects } from './journal/projects.ts';
 import { isRecord } from './jsonc.ts';
-import { LimitError, within } from './limits.ts';
+import { within } from './limits.ts';
 import { formatStop, printable } from './policy/message.ts';
-import { describeAction, type Request } from './request.ts';
 import { appendToLog } from './store/log.ts';
-import { codeOf, fingerprint, isGranted, useGrant } from './store/overrides.ts';
 import { quietly } from './store/private-files.ts';
-import { redact } from './store/redact.ts';
-import { Session } from './store/sessions.ts';
 
-/** The process that the host started. */
-export interface Caller {
-  env: Environment;
-  cwd: string;
-  /** Set by the resident process, which must not keep other callers waiting. */
-  milliseconds?: number;
+export interface Answer {
+  reply: Reply;
+  /** To be called once the reply is out. It never throws. */
+  delivered(): Promise<void>;
 }
 
-/** Thrown, before anything has been used up, when a call needs more than `Caller.milliseconds`. */
-export class TooSlow extends Error {}
-
-const QUICK_COPY = { files: 200, bytes: 16 * 2 ** 20 };
-const LOGGED_CHARACTERS = 4000;
-
-const isTimeout = (error: unknown): boolean =>
-  error instanceof LimitError && (error.limit === 'time' || error.limit === 'gitTime');
-
-/** A secret may straddle the cut, so more is redacted than is kept. */
-function forRecord(text: string): string {
-  const redacted = redact(text.slice(0, LOGGED_CHARACTERS * 2));
-  return redacted.length > LOGGED_CHARACTERS
-    ? `${redacted.slice(0, LOGGED_CHARACTERS)}… (${text.length} characters in all)`
-    : redacted;
-}
+/** Thrown, before anything has been used up, when the caller's own process must answer. */
+export class HandBack extends Error {}
 
 function readPayload(bytes: Buffer): Payload {
   within('payload', bytes.length);
   const payload: unknown = quietly(() => JSON.parse(new TextDecoder().decode(bytes)));
   // The parser's own message would quote the payload, secrets and all.
-  if (!isRecord(payload))
-    throw new Error(
-      bytes.length === 0 ? 'the payload is empty' : 'the payload is not a JSON object',
-    );
-  return payload;
+  if (isRecord(payload)) return payload;
+  throw new Error(bytes.length === 0 ? 'the payload is empty' : 'the payload is not a JSON object');
 }
 
-function stopMessage(
-  decision: Decision,
-  request: Request,
-  host: Host,
-  lines: (string | undefined)[],
-): string {
-  const mustAsk =
-    decision.verdict === 'ask' && !host.asks
-      ? "This needs the user's approval, and this host cannot ask for it."
-      : undefined;
-  return [
-    formatStop(decision, describeAction(request), request.cwd),
-    ...[mustAsk, ...lines, ...decision.warnings].flatMap((line) => (line ? printable(line) : [])),
-  ].join('\n');
-}
-
-function noteRewrites({ effects }: Inspection, since: number, session: Session): void {
-  for (const { kind, path, machine } of effects) {
-    if ((kind !== 'edit' && kind !== 'overwrite') || !path || machine) continue;
-    const stats = quietly(() => lstatSync(path, { throwIfNoEntry: false }));
-    if (stats?.isFile() && Math.min(stats.birthtimeMs, stats.mtimeMs) <= since)
-      session.inherit(path);
+async function answerBefore(event: HookEvent, call: ToolCall, payload: Payload): Promise<Reply> {
+  const { host, journal } = event;
+  const ruling = await beforeCall(event, call);
+  if (ruling.verdict !== 'allow') {
+    return host.stop(ruling.verdict, [ruling.message, ...journal.notices].join('\n'));
   }
+  const warnings = ruling.warnings.map((line) => `lookfirst: ${printable(line)}`);
+  const toUser = [...warnings, ...journal.notices].join('\n');
+  return host.tell({ toUser, toModel: journal.notices.join('\n') }, payload);
 }
 
-function answerCall(host: Host, call: ToolCall, { env, milliseconds }: Caller): Reply {
-  const folders = foldersOf(env);
-  const session =
-    call.session === undefined ? undefined : new Session(folders, call.session, call.transcript);
-  const since = session?.began();
-  const { request, inspection } = call.requests
-    .map((each) => ({
-      request: each,
-      inspection: inspect(
-        { ...each, since },
-        { env, milliseconds, isInherited: session?.isInherited, protectsProgram: true },
-      ),
-    }))
-    .reduce((worst, next) =>
-      SEVERITY[next.inspection.decision.verdict] > SEVERITY[worst.inspection.decision.verdict]
-        ? next
-        : worst,
-    );
-  if (milliseconds && isTimeout(inspection.failure)) throw inspection.failure;
-
-  let { decision } = inspection;
-  const action = (): string => forRecord(describeAction(request));
-  const granted = (): boolean => isGranted(folders, fingerprint(request), call.id);
-  let keeping: Keeping = {};
-  if (decision.verdict === 'allow' || (decision.verdict === 'ask' && host.asks) || granted()) {
-    const losses = workAtRisk(inspection);
-    if (milliseconds && (losses.length > QUICK_COPY.files || bytesOf(losses) > QUICK_COPY.bytes))
-      throw new TooSlow();
-    if (losses.length > 0) keeping = keepCopy(inspection, losses, action(), folders, env);
-    if (keeping.finding && decision.verdict === 'allow')
-      decision = decisionOf([keeping.finding], decision.effects, decision.warnings);
-    if (session && since !== undefined) noteRewrites(inspection, since, session);
+async function answerAfter(event: HookEvent, call: ToolCall, payload: Payload): Promise<Reply> {
+  const { host, journal, caller } = event;
+  if (!(await journal.end(keyOf(call)))) {
+    const requests =
+      quietly(() => requestsOf(call.tool, call.input, call.where, call.workdir)) ?? [];
+    const keeping = keepingFor(call, requests, caller.env);
+    if (keeping)
+      await journal.endUnannounced(keeping.scope, forecastOf(call, undefined, keeping.places));
   }
-
-  const [finding] = decision.findings;
-  if (finding) {
-    const print = fingerprint(request);
-    const overridden = granted() && useGrant(folders, print, call.id);
-    const targets = finding.targets.slice(0, 10).map(forRecord);
-    if (!env.LOOKFIRST_NO_LOG)
-      appendToLog(folders, {
-        verdict: overridden ? 'overridden' : finding.verdict,
-        rule: finding.rule,
-        host: host.name,
-        cwd: request.cwd,
-        action: action(),
-        targets,
-        call: print,
-      });
-    const message = stopMessage(decision, request, host, [
-      keeping.note,
-      `The user can let this exact call through once, in their own terminal: lookfirst allow ${codeOf(print)}`,
-    ]);
-    if (!overridden) return host.stop(host.asks ? finding.verdict : 'deny', message);
+  if (journal.failure) {
+    const cause = printable(journal.failure.message);
+    journal.notices.push(`lookfirst: what this call changed could not be recorded: ${cause}.`);
   }
-  const warning =
-    [...decision.warnings, ...(keeping.failed ? [keeping.note!] : [])]
-      .map((line) => `lookfirst: ${printable(line)}`)
-      .join('\n') || undefined;
-  return host.neutral?.(warning) ?? (warning ? { ...SILENCE, stderr: `${warning}\n` } : SILENCE);
+  const text = journal.notices.join('\n');
+  return host.tell({ toUser: text, toModel: text }, payload);
 }
 
-/** Answers one payload in its host's own form. Whatever goes wrong, the answer is a stop that names the cause. */
-export function answerHook(bytes: Buffer, caller: Caller): Reply {
+/** A process that stays makes the first copy while the model is still thinking. */
+async function prepare({ caller, journal }: HookEvent, call: ToolCall): Promise<void> {
+  if (!caller.projects?.watches) return;
+  const where = circumstancesOf(call.where);
+  const situation = situate(where, { env: caller.env });
+  if (situation.settings.checkpoints) await journal.look(scopeOf(where, situation));
+}
+
+async function answer(host: Host, payload: Payload, phase: Phase, caller: Caller): Promise<Answer> {
+  const call = host.read(payload, caller.env, caller.cwd);
+  const folders = foldersOf(caller.env);
+  const conversation = new Conversation(folders, call.session, call.transcript);
+  const journal = new Journal(caller.projects ?? new Projects(), folders, caller.env, conversation);
+  const event = { host, caller, folders, journal };
+  // The start event is registered together with the after-call ones.
+  if (phase !== 'before') conversation.note('event', 'after');
+  if (phase === 'start') {
+    conversation.began();
+    return { reply: SILENCE, delivered: () => prepare(event, call).catch(() => {}) };
+  }
+  const reply = await (phase === 'before' ? answerBefore : answerAfter)(event, call, payload);
+  return { reply, delivered: () => journal.delivered() };
+}
+
+function replyToError(
+  error: unknown,
+  host: Host | undefined,
+  blocks: boolean,
+  caller: Caller,
+): Reply {
+  const decision = refusal(error);
+  const message = formatStop(decision, '', caller.cwd);
+  if (!blocks) return { ...SILENCE, stderr: `${message}\n` };
+  const finding = decision.findings[0]!;
+  appendToLog(foldersOf(caller.env), {
+    verdict: 'deny',
+    rule: finding.rule,
+    host: host?.name ?? 'unknown',
+    cwd: caller.cwd,
+    action: '',
+    targets: storedTargets(finding),
+  });
+  return host ? host.stop('deny', message) : stopAnyHost(message);
+}
+
+/** Answers one payload in its host's own form. Before a call, any failure is a stop that names the cause. */
+export async function answerHook(bytes: Buffer, caller: Caller): Promise<Answer> {
   let host: Host | undefined;
+  let phase: Phase = 'before';
   try {
     const payload = readPayload(bytes);
     host = HOSTS.find((each) => each.recognises(payload));
     if (!host) throw new Error('the payload is not from a host that lookfirst knows');
-    const call = host.read(payload, caller.env, caller.cwd);
-    return call.requests.length > 0
-      ? answerCall(host, call, caller)
-      : (host.neutral?.(undefined) ?? SILENCE);
+    phase = phaseOf(payload);
+    return await answer(host, payload, phase, caller);
   } catch (error) {
-    if (caller.milliseconds && (error instanceof TooSlow || isTimeout(error))) throw new TooSlow();
-    const decision = refusal(error);
-    const { rule, targets } = decision.findings[0]!;
-    appendToLog(foldersOf(caller.env), {
-      verdict: 'deny',
-      rule,
-      host: host?.name ?? 'unknown',
-      cwd: caller.cwd,
-      action: '',
-      targets: targets.map(forRecord),
-    });
-    const message = formatStop(decision, '', caller.cwd);
-    return host ? host.stop('deny', message) : stopAnyHost(message);
+    // Only the caller knows for which event an unreadable payload was sent.
+    if (caller.milliseconds && (isTimeout(error) || !host)) throw new HandBack();
+    const blocks = phase === 'before' && !caller.neverBlocks;
+    return { reply: replyToError(error, host, blocks, caller), delivered: async () => {} };
   }
 }

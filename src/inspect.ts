@@ -13,6 +13,7 @@ import { Places } from './policy/places.ts';
 import { internalError, limitReached } from './policy/rules/guard.ts';
 import { programFor } from './programs/index.ts';
 import { assertRequest, type Circumstances, type Request } from './request.ts';
+import type { Analysis } from './shell/analysis.ts';
 import { Disk } from './world/disk.ts';
 import { Facts } from './world/facts.ts';
 import { isInside } from './world/paths.ts';
@@ -30,12 +31,26 @@ export interface GuardOptions {
   env?: Environment;
 }
 
+/** What the journal knows of a conversation. */
+export interface Knowledge {
+  /** Whether a file holds only the agent's work. Where it cannot tell, the file's age decides. */
+  isAgents(path: string): boolean | undefined;
+  /** The last copies of the user's work that lie in temporary folders. */
+  parked: string[];
+}
+
 /** What only the hook knows or needs. */
 export interface HookOptions extends GuardOptions {
   milliseconds?: number;
-  /** Whether a file that looks new is an older one that was rewritten. */
-  isInherited?(path: string): boolean;
+  knowledge?: Knowledge;
   protectsProgram?: boolean;
+}
+
+/** Where a request takes place, and under which configuration. */
+export interface Situation {
+  disk: Disk;
+  settings: Settings;
+  places: Places;
 }
 
 /** A decision, with what the hook and `explain` need beyond it. */
@@ -43,6 +58,7 @@ export interface Inspection {
   decision: Decision;
   effects: TrackedEffect[];
   invocations(): Invocation[];
+  analyses: Analysis[];
   project?: string;
   settings?: Settings;
   /** What kept the call from being checked. */
@@ -96,8 +112,7 @@ export function refusal(error: unknown): Decision {
   );
 }
 
-function inspectOrThrow(request: Request, options: HookOptions): Inspection {
-  assertRequest(request);
+export function situate(request: Circumstances, options: HookOptions): Situation {
   const env = options.env ?? process.env;
   const folders = foldersOf(env);
   const facts = new Facts(options.world ?? realWorld(env), new Budget(options.milliseconds));
@@ -115,8 +130,19 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
       ? [`${PACKAGE_ROOT}/dist`, `${PACKAGE_ROOT}/grammars`]
       : [],
     isAgents: (path, bornAt) =>
-      request.since !== undefined && bornAt > request.since && !options.isInherited?.(path),
+      options.knowledge?.isAgents(path) ?? bornAt > (request.since ?? Infinity),
+    parked: options.knowledge?.parked ?? [],
   });
+  return { disk, settings, places };
+}
+
+function inspectOrThrow(request: Request, options: HookOptions): Inspection {
+  assertRequest(request);
+  const env = options.env ?? process.env;
+  const folders = foldersOf(env);
+  const { disk, settings, places } = situate(request, options);
+  const { facts } = disk;
+  const { project } = places;
   const unsaved = new Unsaved(facts, places);
   const isGuardProgram = (path: string): boolean =>
     isInside(path, `${PACKAGE_ROOT}/dist`) || path.endsWith('/lookfirst.cjs');
@@ -161,6 +187,7 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
     decision: decisionOf(findings, effects.map(publicEffect), settings.warnings),
     effects,
     invocations,
+    analyses,
     project,
     settings,
   };
@@ -171,6 +198,12 @@ export function inspect(request: Request, options: HookOptions): Inspection {
   try {
     return inspectOrThrow(request, options);
   } catch (failure) {
-    return { decision: refusal(failure), effects: [], invocations: () => [], failure };
+    return {
+      decision: refusal(failure),
+      effects: [],
+      invocations: () => [],
+      analyses: [],
+      failure,
+    };
   }
 }

@@ -24,7 +24,8 @@ const LAYERS = [
   ['policy'],
   ['hosts'],
   ['store'],
-  ['checkpoints'],
+  ['journal'],
+  ['hook'],
   ['setup', 'resident'],
   ['cli'],
 ];

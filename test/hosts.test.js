@@ -10,12 +10,15 @@ const world = buildWorld();
 const { home, project } = world;
 await startTreeSitter();
 
-function answer(payload, env = {}, cwd = project) {
-  const { code, stdout, stderr } = answerHook(
-    Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload)),
-    { env: { ...world.env, ...env }, cwd },
-  );
-  return { code, reply: stdout && JSON.parse(stdout), stderr };
+async function answer(payload, env = {}, cwd = project) {
+  const bytes = Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload));
+  const { reply, delivered } = await answerHook(bytes, { env: { ...world.env, ...env }, cwd });
+  await delivered();
+  return {
+    code: reply.code,
+    reply: reply.stdout && JSON.parse(reply.stdout),
+    stderr: reply.stderr,
+  };
 }
 
 const SILENT = { code: 0, reply: '', stderr: '' };
@@ -43,14 +46,14 @@ const stopBy = (host, rule, verdict = 'deny') =>
 
 describe('payloads captured from the real clients', () => {
   const folder = `${ROOT}/test/fixtures/payloads`;
-  test.for(readdirSync(folder))('%s', (name) => {
+  test.for(readdirSync(folder))('%s', async (name) => {
     const text = readFileSync(`${folder}/${name}`, 'utf8').replaceAll('/home/dev', home);
     const host = name.split('-')[0];
-    expect(answer(text)).toEqual(SILENT);
+    expect(await answer(text)).toEqual(SILENT);
     const harmful = /a\.txt|nb\.ipynb/.test(text)
       ? text.replace(/[\w/-]*(?:a\.txt|nb\.ipynb)/, `${home}/.bashrc`)
       : text.replace(/("command": ?")/, '$1rm ~/.bashrc; ');
-    expect(answer(harmful)).toEqual(stopBy(host, 'fs/outside-project'));
+    expect(await answer(harmful)).toEqual(stopBy(host, 'fs/outside-project'));
   });
 });
 
@@ -95,11 +98,11 @@ const PAYLOADS = {
 
 test.for(Object.keys(PAYLOADS))(
   '%s: the working directory decides, and ask takes the form that the host honours',
-  (host) => {
-    expect(answer(PAYLOADS[host]('rm -rf ./*', 'dist'))).toEqual(
+  async (host) => {
+    expect(await answer(PAYLOADS[host]('rm -rf ./*', 'dist'))).toEqual(
       host === 'cursor' ? { ...SILENT, reply: { permission: 'allow' } } : SILENT,
     );
-    const stop = answer(PAYLOADS[host]('rm -rf ./*', 'notes'));
+    const stop = await answer(PAYLOADS[host]('rm -rf ./*', 'notes'));
     expect(stop).toEqual(stopBy(host, 'fs/unsaved-work', 'ask'));
     expect(JSON.stringify(stop).includes("needs the user's approval")).toBe(
       host !== 'claude' && host !== 'copilot',
@@ -107,17 +110,19 @@ test.for(Object.keys(PAYLOADS))(
   },
 );
 
-test("a call's own folder does not become the project", () => {
+test("a call's own folder does not become the project", async () => {
   for (const host of ['codex', 'gemini', 'opencode', 'devin', 'cursor'])
-    expect(answer(PAYLOADS[host]('echo x > new.txt', '../Documents'))).toEqual(
+    expect(await answer(PAYLOADS[host]('echo x > new.txt', '../Documents'))).toEqual(
       stopBy(host, 'fs/outside-project'),
     );
   expect(
-    answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), { CLAUDE_PROJECT_DIR: project }),
+    await answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), {
+      CLAUDE_PROJECT_DIR: project,
+    }),
   ).toEqual(stopBy('claude', 'fs/outside-project'));
 });
 
-test("Devin's other tools", () => {
+test("Devin's other tools", async () => {
   const call = (tool_name, tool_input) =>
     answer(
       { hook_event_name: 'PreToolUse', tool_name, tool_input },
@@ -125,31 +130,33 @@ test("Devin's other tools", () => {
       '/',
     );
   for (const tool of ['write', 'edit', 'notebook_edit'])
-    expect(call(tool, { file_path: `${project}-old/a` })).toEqual(
+    expect(await call(tool, { file_path: `${project}-old/a` })).toEqual(
       stopBy('devin', 'fs/outside-project'),
     );
   expect(
-    call('apply_patch', { anything: '*** Begin Patch\n*** Delete File: .env\n*** End Patch' }),
+    await call('apply_patch', {
+      anything: '*** Begin Patch\n*** Delete File: .env\n*** End Patch',
+    }),
   ).toEqual(stopBy('devin', 'fs/precious-file'));
-  expect(call('write_to_process', { text_input: 'rm -rf notes\n' })).toEqual(
+  expect(await call('write_to_process', { text_input: 'rm -rf notes\n' })).toEqual(
     stopBy('devin', 'fs/unsaved-work'),
   );
-  expect(call('exec', { command: 'rm -rf $D', env: { D: 'notes' } })).toEqual(
+  expect(await call('exec', { command: 'rm -rf $D', env: { D: 'notes' } })).toEqual(
     stopBy('devin', 'fs/unsaved-work'),
   );
   expect([
-    call('write_to_process', { text_input: 'print(1)\n' }),
-    call('write', { file_path: 'a.txt', content: 'x' }),
+    await call('write_to_process', { text_input: 'print(1)\n' }),
+    await call('write', { file_path: 'a.txt', content: 'x' }),
   ]).toEqual([SILENT, SILENT]);
 });
 
-test("Cursor's delete tool and shell event", () => {
+test("Cursor's delete tool and shell event", async () => {
   const common = { cursor_version: '2', workspace_roots: [project] };
   expect(
-    answer({ ...common, tool_name: 'Delete', tool_input: { file_path: 'src/app.js' } }),
+    await answer({ ...common, tool_name: 'Delete', tool_input: { file_path: 'src/app.js' } }),
   ).toEqual(stopBy('cursor', 'fs/unsaved-work'));
   expect(
-    answer({
+    await answer({
       ...common,
       hook_event_name: 'beforeShellExecution',
       command: 'git push -f',
@@ -158,7 +165,7 @@ test("Cursor's delete tool and shell event", () => {
   ).toEqual(stopBy('cursor', 'git/force-push'));
 });
 
-test('a patch that moves a file is judged at both ends', () => {
+test('a patch that moves a file is judged at both ends', async () => {
   const patch = (to) =>
     answer({
       ...PAYLOADS.codex(
@@ -167,24 +174,26 @@ test('a patch that moves a file is judged at both ends', () => {
       ),
       tool_name: 'apply_patch',
     });
-  expect([patch('docs/new/README.md'), patch('../README.md'), patch('src/app.js')]).toEqual([
-    SILENT,
-    stopBy('codex', 'fs/outside-project'),
-    stopBy('codex', 'fs/unsaved-work'),
-  ]);
+  expect([
+    await patch('docs/new/README.md'),
+    await patch('../README.md'),
+    await patch('src/app.js'),
+  ]).toEqual([SILENT, stopBy('codex', 'fs/outside-project'), stopBy('codex', 'fs/unsaved-work')]);
 });
 
-test("a host's read tool asks before showing a key", () => {
+test("a host's read tool asks before showing a key", async () => {
   const read = (file_path) => answer(claudePayload(world, { file_path }, { tool_name: 'Read' }));
-  expect([read(`${home}/.ssh/id_ed25519`), read(`${project}/.env`)]).toEqual([
+  expect([await read(`${home}/.ssh/id_ed25519`), await read(`${project}/.env`)]).toEqual([
     stopBy('claude', 'secret/read', 'ask'),
     SILENT,
   ]);
 });
 
-test('a tool that the guard has no business with passes in silence, and PowerShell does not', () => {
-  expect(answer(claudePayload(world, { url: 'x' }, { tool_name: 'WebFetch' }))).toEqual(SILENT);
-  expect(answer(claudePayload(world, 'Remove-Item x', { tool_name: 'PowerShell' }))).toEqual(
+test('a tool that the guard has no business with passes in silence, and PowerShell does not', async () => {
+  expect(await answer(claudePayload(world, { url: 'x' }, { tool_name: 'WebFetch' }))).toEqual(
+    SILENT,
+  );
+  expect(await answer(claudePayload(world, 'Remove-Item x', { tool_name: 'PowerShell' }))).toEqual(
     stopBy('claude', 'code/not-understood', 'ask'),
   );
 });
@@ -204,5 +213,5 @@ test.each([
   });
 });
 
-test('a payload with a byte order mark is read', () =>
-  expect(answer(`\uFEFF${JSON.stringify(claudePayload(world, 'ls'))}\r\n`)).toEqual(SILENT));
+test('a payload with a byte order mark is read', async () =>
+  expect(await answer(`\uFEFF${JSON.stringify(claudePayload(world, 'ls'))}\r\n`)).toEqual(SILENT));

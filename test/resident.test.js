@@ -75,18 +75,21 @@ test('it gives the same replies as the one-shot hook over the corpus', async () 
   );
   for (const command of commands) {
     const input = JSON.stringify(claudePayload(world, command));
-    const { code, ...output } = answerHook(Buffer.from(input), {
-      env: world.env,
-      cwd: world.project,
-    });
+    const caller = { env: world.env, cwd: world.project };
+    const { reply, delivered } = await answerHook(Buffer.from(input), caller);
+    await delivered();
     const resident = await world.send(input, RESIDENT_ONLY);
     // On a busy machine a slow check is handed back.
     const handedBack = resident.stderr.includes('no-such-option');
     served += Number(!handedBack);
-    expect(handedBack ? await world.send(input) : resident, command).toEqual({
-      status: code,
-      ...output,
-    });
+    const { status, stdout, stderr } = handedBack ? await world.send(input) : resident;
+    // Each call has an id of its own.
+    const withoutId = (text) => text.replace(/undo \w{10}/, 'undo');
+    expect([status, withoutId(stdout), stderr], command).toEqual([
+      reply.code,
+      withoutId(reply.stdout),
+      reply.stderr,
+    ]);
   }
   expect(served).toBeGreaterThan(commands.length / 2);
 });

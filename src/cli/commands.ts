@@ -49,7 +49,7 @@ const COMMANDS: Record<string, [run: Command, usage: string, summary: string]> =
   log: [log, '[--limit N] [--json]', 'Show recent stops'],
   rules: [rules, '[--json]', 'List the rules with their verdicts'],
   serve: [serve, '--stdio', 'Judge one JSON request per line'],
-  hook: [hook, '', "Answer one host's payload on the input"],
+  hook: [hook, '[--never-block]', "Answer one host's payload on the input"],
   resident: [
     resident,
     '[--idle-seconds N]',

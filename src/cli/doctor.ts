@@ -6,11 +6,17 @@ import { filesOf, offSwitches, settingsFiles } from '../hosts/settings-files.ts'
 import { inspect } from '../inspect.ts';
 import { readJsonc } from '../jsonc.ts';
 import { loadSettings, type Settings } from '../policy/config.ts';
-import { printable, shorten } from '../policy/message.ts';
+import { counted, printable, shorten } from '../policy/message.ts';
 import { systemPath } from '../policy/rules/files.ts';
 import { residentPid } from '../resident/address.ts';
 import { codexRunsGuard } from '../setup/codex-trust.ts';
-import { findProgram, PROJECT_COMMAND, readLauncher, usesResident } from '../setup/launcher.ts';
+import {
+  commandsLike,
+  findProgram,
+  PROJECT_COMMANDS,
+  readLauncher,
+  usesResident,
+} from '../setup/launcher.ts';
 import {
   readSettings,
   registeredCommands,
@@ -20,9 +26,10 @@ import {
 import { startTreeSitter } from '../syntax/tree-sitter.ts';
 import { here } from './here.ts';
 import { BY_NAME, isPresent, registrationOf } from './install.ts';
-import { counted, paint, print, printJson, readArguments, type Command } from './terminal.ts';
+import { journalRow } from './doctor-journal.ts';
+import { paint, print, printJson, readArguments, type Command } from './terminal.ts';
 
-interface Row {
+export interface Row {
   subject: string;
   state: 'ok' | 'note' | 'problem';
   text: string;
@@ -67,7 +74,11 @@ function registrationProblem(registration: Registration, { project }: Place): Pr
   const fix = `lookfirst install ${host.name}${inProject ? ' --project' : ''}`;
   const failure = trial(host, command, project);
   if (failure) return { text: failure, fix };
-  if (withGuard(registration, inProject ? PROJECT_COMMAND : command) !== readSettings(path))
+  if (registeredCommands(registration, 'after').length === 0) {
+    return { text: 'it has no after-call hook, so losses are told late; install again', fix };
+  }
+  const commands = inProject ? PROJECT_COMMANDS : commandsLike(command);
+  if (withGuard(registration, commands) !== readSettings(path))
     return { text: `its entry in ${path} has been changed`, fix };
   return host.name === 'cursor' && lstatSync(path).isSymbolicLink()
     ? { text: `Cursor ignores ${path}, which is a symlink`, fix: 'replace the link with a copy' }
@@ -183,10 +194,9 @@ export const doctor: Command = async (args) => {
     launcher && usesResident(launcher)
       ? `resident process (${pid ? `running as ${pid}` : 'starts with the next call'})`
       : 'one process for each call';
-  rows.push(
-    { subject: 'Mode', state: 'ok', text: mode },
-    ...configRows(loadSettings(disk, folders, project), project),
-  );
+  const settings = loadSettings(disk, folders, project);
+  rows.push({ subject: 'Mode', state: 'ok', text: mode }, ...configRows(settings, project));
+  if (settings.checkpoints) rows.push(await journalRow(folders, project));
 
   if (values.json) printJson(rows);
   for (const { subject, state, text, fix } of values.json ? [] : rows) {

@@ -2,14 +2,14 @@ import { SEVERITY } from '../decision.ts';
 import type { Effect } from '../effects.ts';
 import { showHoles } from '../holes.ts';
 import { inspect } from '../inspect.ts';
-import { formatStop, printable, relativeTo, shorten } from '../policy/message.ts';
+import { counted, formatStop, printable, relativeTo, shorten } from '../policy/message.ts';
 import { quote } from '../syntax/escapes.ts';
 import { startTreeSitter } from '../syntax/tree-sitter.ts';
 import type { Span } from '../syntax/tree.ts';
 import { realWorld } from '../world/real-world.ts';
 import type { World } from '../world/world.ts';
 import { readRequest } from './check.ts';
-import { counted, paint, paintVerdict, print, printJson, type Command } from './terminal.ts';
+import { paint, paintVerdict, print, printJson, type Command } from './terminal.ts';
 
 const SHOWN_ROWS = 20;
 

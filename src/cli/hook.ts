@@ -41,9 +41,12 @@ function writeAll(descriptor: number, text: string): void {
 export const hook: Command = async (args) => {
   await startTreeSitter();
   const { env } = process;
-  const reply = answerHook(readInput(), { env, cwd: quietly(() => process.cwd()) ?? '/' });
+  const cwd = quietly(() => process.cwd()) ?? '/';
+  const neverBlocks = args.includes('--never-block');
+  const { reply, delivered } = await answerHook(readInput(), { env, cwd, neverBlocks });
   writeAll(1, reply.stdout);
   writeAll(2, reply.stderr);
+  await delivered();
   if (args.includes('--start-resident')) startResident(foldersOf(env), env, EXECUTABLE);
   return process.exit(reply.code);
 };

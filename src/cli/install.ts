@@ -8,9 +8,9 @@ import {
   findProgram,
   launcherPath,
   launcherText,
-  PROJECT_COMMAND,
+  PROJECT_COMMANDS,
   readLauncher,
-  userCommand,
+  userCommands,
   usesResident,
 } from '../setup/launcher.ts';
 import {
@@ -99,10 +99,10 @@ export const install: Command = async (args) => {
     throw new Error(
       `found no agent on this machine; name one of ${BY_NAME.map((host) => host.name).join(', ')}`,
     );
-  const command = values.project ? PROJECT_COMMAND : userCommand(folders, process.env);
+  const commands = values.project ? PROJECT_COMMANDS : userCommands(folders, process.env);
   const { changes, failed } = plan(
     hosts.map((host) => registrationOf(host, values.project === true, place)),
-    (registration) => withGuard(registration, command),
+    (registration) => withGuard(registration, commands),
   );
   const pending = changes.filter(({ before, after }) => before !== after);
   if (positionals.length === 0 && pending.length > 0 && !values.yes) {

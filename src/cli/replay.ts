@@ -4,20 +4,13 @@ import type { Finding } from '../decision.ts';
 import { TranscriptReader, transcriptFolders } from '../hosts/transcripts.ts';
 import { createGuard, type Guard } from '../index.ts';
 import { lazily } from '../lazily.ts';
-import { printable, shorten } from '../policy/message.ts';
+import { counted, printable, shorten } from '../policy/message.ts';
 import { describeAction, type Request } from '../request.ts';
 import { quietly } from '../store/private-files.ts';
 import { redact } from '../store/redact.ts';
 import { here } from './here.ts';
 import { boundedLines } from './lines.ts';
-import {
-  counted,
-  paintVerdict,
-  print,
-  printJson,
-  readArguments,
-  type Command,
-} from './terminal.ts';
+import { paintVerdict, print, printJson, readArguments, type Command } from './terminal.ts';
 
 const fastGlob = lazily<typeof FastGlob>('fast-glob');
 const EXAMPLES = 3;

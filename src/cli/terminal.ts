@@ -69,6 +69,3 @@ export function requirePerson(command: string): void {
       `lookfirst ${command} must be typed by a person in their own terminal, and ${variable ? `${variable} is set` : 'this is not one'}`,
     );
 }
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

@@ -4,31 +4,33 @@ import {
   matcherGroup,
   nestedDecision,
   TIMEOUT_SECONDS,
-  withSystemMessage,
+  tellLikeClaude,
+  type Events,
   type Host,
 } from './host.ts';
-import { requestsOf } from './tools.ts';
 
-/** Devin, Cursor and Copilot read Claude's settings too, so their tools are named as well. */
-const MATCHER =
-  '^(Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|Read|Grep|exec|write|edit|read|apply_patch|notebook_edit|write_to_process|Shell|Delete)$';
+const EVENTS: Events = {
+  start: ['SessionStart'],
+  before: ['PreToolUse'],
+  after: ['PostToolUse', 'PostToolUseFailure'],
+};
 
 export const claude: Host = {
   name: 'claude',
   title: 'Claude Code',
-  recognises: (payload) => payload.hook_event_name === 'PreToolUse' && 'cwd' in payload,
+  recognises: (payload) =>
+    'cwd' in payload && Object.values(EVENTS).flat().includes(String(payload.hook_event_name)),
   read: (payload, env) => ({
-    requests: requestsOf(payload.tool_name, payload.tool_input, {
-      cwd: firstText(payload.cwd),
-      project: firstText(env.CLAUDE_PROJECT_DIR),
-    }),
+    tool: payload.tool_name,
+    input: payload.tool_input,
+    where: { cwd: firstText(payload.cwd), project: firstText(env.CLAUDE_PROJECT_DIR) },
     session: firstText(payload.session_id),
     transcript: firstText(payload.transcript_path),
     id: firstText(payload.tool_use_id),
   }),
   asks: true,
   stop: (verdict, reason) => json(nestedDecision(verdict, reason)),
-  neutral: withSystemMessage,
+  tell: tellLikeClaude,
   sample: (command, cwd) => ({
     hook_event_name: 'PreToolUse',
     cwd,
@@ -43,7 +45,8 @@ export const claude: Host = {
     `${home}/.claude/settings.local.json`,
   ],
   registration: {
-    at: ['hooks', 'PreToolUse'],
-    entry: matcherGroup(MATCHER, { timeout: TIMEOUT_SECONDS, onFailure: 'block' }),
+    at: ['hooks'],
+    events: EVENTS,
+    entry: matcherGroup({ timeout: TIMEOUT_SECONDS }, { onFailure: 'block' }),
   },
 };

@@ -4,10 +4,11 @@ import {
   json,
   matcherGroup,
   nestedDecision,
+  tellLikeClaude,
   TIMEOUT_SECONDS,
   type Host,
 } from './host.ts';
-import { requestsOf } from './tools.ts';
+import { NO_TOOL } from './tools.ts';
 
 export const codexHome = ({ home }: Folders, env: Environment): string =>
   env.CODEX_HOME || `${home}/.codex`;
@@ -17,15 +18,15 @@ export const codex: Host = {
   title: 'Codex',
   recognises: (payload) => 'turn_id' in payload,
   read: (payload, _, cwd) => ({
-    // The payload's cwd follows the call's workdir, while the hook itself starts in the session's folder.
-    requests:
-      payload.review_only === true
-        ? []
-        : requestsOf(payload.tool_name, payload.tool_input, {
-            cwd: firstText(payload.cwd),
-            startedIn: firstText(payload.workspace_cwd, cwd),
-            machine: payload.tool_target_is_remote === true ? 'the remote target' : undefined,
-          }),
+    // A call that is only being reviewed does not run.
+    tool: payload.review_only === true ? NO_TOOL : payload.tool_name,
+    input: payload.tool_input,
+    // The payload's cwd follows the call's workdir, while the hook starts in the session's folder.
+    where: {
+      cwd: firstText(payload.cwd),
+      startedIn: firstText(payload.workspace_cwd, cwd),
+      machine: payload.tool_target_is_remote === true ? 'the remote target' : undefined,
+    },
     session: firstText(payload.session_id),
     transcript: firstText(payload.transcript_path),
     id: firstText(payload.parent_tool_use_id, payload.tool_use_id),
@@ -33,6 +34,7 @@ export const codex: Host = {
   // Codex runs the command on "ask", and on any key that it does not know.
   asks: false,
   stop: (_, reason) => json(nestedDecision('deny', reason)),
+  tell: tellLikeClaude,
   sample: (command, cwd) => ({
     hook_event_name: 'PreToolUse',
     turn_id: 'sample',
@@ -48,8 +50,9 @@ export const codex: Host = {
     `${project}/.codex/config.toml`,
   ],
   registration: {
-    at: ['hooks', 'PreToolUse'],
-    entry: matcherGroup('^(Bash|apply_patch)$', { timeout: TIMEOUT_SECONDS, onFailure: 'block' }),
+    at: ['hooks'],
+    events: { start: ['SessionStart'], before: ['PreToolUse'], after: ['PostToolUse'] },
+    entry: matcherGroup({ timeout: TIMEOUT_SECONDS }, { onFailure: 'block' }),
   },
-  afterInstall: 'Codex skips a new hook without a word: start codex and trust it under /hooks.',
+  afterInstall: 'Codex skips new hooks without a word: start codex and trust them under /hooks.',
 };

@@ -1,6 +1,5 @@
 import type { Environment, Folders } from '../folders.ts';
-import { firstText, json, TIMEOUT_SECONDS, type Host } from './host.ts';
-import { requestsOf } from './tools.ts';
+import { firstText, json, SILENCE, TIMEOUT_SECONDS, type Host } from './host.ts';
 
 const copilotHome = ({ home }: Folders, env: Environment): string =>
   env.COPILOT_HOME || `${home}/.copilot`;
@@ -17,16 +16,21 @@ export const copilot: Host = {
     const input: unknown =
       typeof given === 'string' && given.startsWith('{') ? JSON.parse(given) : given;
     return {
-      requests: requestsOf(payload.toolName ?? payload.tool_name, input, {
-        cwd: firstText(payload.cwd),
-        project: firstText(env.COPILOT_PROJECT_DIR),
-      }),
+      tool: payload.toolName ?? payload.tool_name,
+      input,
+      where: { cwd: firstText(payload.cwd), project: firstText(env.COPILOT_PROJECT_DIR) },
       session: firstText(payload.sessionId, payload.session_id),
     };
   },
   asks: true,
   stop: (verdict, reason) =>
     json({ permissionDecision: verdict, permissionDecisionReason: reason }),
+  tell({ toUser, toModel }) {
+    if (!toUser) return SILENCE;
+    const progress = json({ type: 'progress', message: toUser });
+    const context = toModel ? json({ additionalContext: toModel }) : SILENCE;
+    return { ...SILENCE, stdout: progress.stdout + context.stdout };
+  },
   sample: (command, cwd) => ({ cwd, toolName: 'bash', toolArgs: { command } }),
   programs: ['copilot'],
   userFile: (folders, env) => `${copilotHome(folders, env)}/hooks/lookfirst.json`,
@@ -37,7 +41,12 @@ export const copilot: Host = {
     `${project}/.github/copilot/settings.local.json`,
   ],
   registration: {
-    at: ['hooks', 'preToolUse'],
+    at: ['hooks'],
+    events: {
+      start: ['sessionStart'],
+      before: ['preToolUse'],
+      after: ['postToolUse', 'postToolUseFailure'],
+    },
     beside: { version: 1 },
     entry: (bash) => ({ type: 'command', bash, timeoutSec: TIMEOUT_SECONDS }),
   },

@@ -1,6 +1,5 @@
 import { isRecord } from '../jsonc.ts';
-import { firstText, json, TIMEOUT_SECONDS, type Host } from './host.ts';
-import { requestsOf } from './tools.ts';
+import { firstText, json, phaseOf, SILENCE, TIMEOUT_SECONDS, type Host } from './host.ts';
 
 export const cursor: Host = {
   name: 'cursor',
@@ -12,12 +11,10 @@ export const cursor: Host = {
     const roots = [payload.workspace_roots].flat().flatMap((root) => firstText(root) ?? []);
     const project = firstText(roots[0], env.CURSOR_PROJECT_DIR);
     return {
-      requests: requestsOf(
-        shellEvent ? 'Shell' : payload.tool_name,
-        input,
-        { cwd: firstText(payload.cwd, project), project, folders: roots.slice(1) },
-        firstText(input.cwd, input.working_directory),
-      ),
+      tool: shellEvent ? 'Shell' : payload.tool_name,
+      input,
+      where: { cwd: firstText(payload.cwd, project), project, folders: roots.slice(1) },
+      workdir: firstText(input.cwd, input.working_directory),
       session: firstText(payload.conversation_id, payload.session_id),
       id: firstText(payload.tool_use_id),
     };
@@ -25,8 +22,16 @@ export const cursor: Host = {
   asks: false,
   // The CLI shows the model user_message and drops agent_message.
   stop: (_, reason) => json({ permission: 'deny', user_message: reason, agent_message: reason }),
-  // Under failClosed, silence blocks. This answer leaves Cursor's own approval in place.
-  neutral: () => json({ permission: 'allow' }),
+  tell({ toUser, toModel }, payload) {
+    if (phaseOf(payload) !== 'before')
+      return toModel ? json({ additional_context: toModel }) : SILENCE;
+    // Under failClosed, silence blocks. This answer leaves Cursor's own approval in place.
+    return json({
+      permission: 'allow',
+      user_message: toUser || undefined,
+      agent_message: toModel || undefined,
+    });
+  },
   sample: (command, cwd) => ({
     hook_event_name: 'preToolUse',
     cursor_version: 'sample',
@@ -38,13 +43,17 @@ export const cursor: Host = {
   userFile: ({ home }) => `${home}/.cursor/hooks.json`,
   projectFile: '.cursor/hooks.json',
   registration: {
-    at: ['hooks', 'preToolUse'],
+    at: ['hooks'],
+    events: {
+      start: ['sessionStart'],
+      before: ['preToolUse'],
+      after: ['postToolUse', 'postToolUseFailure'],
+    },
     beside: { version: 1 },
-    entry: (command) => ({
+    entry: (command, phase) => ({
       command,
-      matcher: '^(Shell|Write|Delete|Read|Grep)$',
       timeout: TIMEOUT_SECONDS,
-      failClosed: true,
+      ...(phase === 'before' && { failClosed: true }),
     }),
   },
 };

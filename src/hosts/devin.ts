@@ -1,14 +1,20 @@
 import { isRecord } from '../jsonc.ts';
-import { firstText, json, matcherGroup, TIMEOUT_SECONDS, type Host } from './host.ts';
-import { requestsOf } from './tools.ts';
+import {
+  firstText,
+  json,
+  matcherGroup,
+  tellLikeClaude,
+  TIMEOUT_SECONDS,
+  type Host,
+} from './host.ts';
 
 export const devin: Host = {
   name: 'devin',
   title: 'Devin',
   recognises: (payload) =>
-    typeof payload.tool_name === 'string' &&
-    /^[a-z]/.test(payload.tool_name) &&
-    !('cwd' in payload),
+    !('cwd' in payload) &&
+    (payload.hook_event_name === 'SessionStart' ||
+      /^[a-z]/.test(firstText(payload.tool_name) ?? '')),
   read(payload, env, cwd) {
     const input = isRecord(payload.tool_input) ? payload.tool_input : {};
     const project = firstText(env.DEVIN_PROJECT_DIR);
@@ -21,17 +27,16 @@ export const devin: Host = {
         }
       : undefined;
     return {
-      requests: requestsOf(
-        payload.tool_name,
-        payload.tool_input,
-        { cwd: project ?? cwd, project, startedIn: cwd, env: added },
-        firstText(input.workdir),
-      ),
+      tool: payload.tool_name,
+      input: payload.tool_input,
+      where: { cwd: project ?? cwd, project, startedIn: cwd, env: added },
+      workdir: firstText(input.workdir),
       session: firstText(payload.session_id),
     };
   },
   asks: false,
   stop: (_, reason) => ({ ...json({ decision: 'block', reason }), code: 2, stderr: `${reason}\n` }),
+  tell: tellLikeClaude,
   sample: (command, workdir) => ({
     hook_event_name: 'PreToolUse',
     tool_name: 'exec',
@@ -45,11 +50,10 @@ export const devin: Host = {
     `${project}/.devin/config.local.json`,
   ],
   registration: {
-    at: ['hooks', 'PreToolUse'],
+    at: ['hooks'],
     // hooks.v1.json has no wrapper around its events.
-    atInProject: ['PreToolUse'],
-    entry: matcherGroup('^(exec|write_to_process|write|edit|read|apply_patch|notebook_edit)$', {
-      timeout: TIMEOUT_SECONDS,
-    }),
+    atInProject: [],
+    events: { start: ['SessionStart'], before: ['PreToolUse'], after: ['PostToolUse'] },
+    entry: matcherGroup({ timeout: TIMEOUT_SECONDS }),
   },
 };

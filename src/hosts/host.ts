@@ -1,5 +1,5 @@
 import type { Environment, Folders } from '../folders.ts';
-import type { Request } from '../request.ts';
+import type { Circumstances } from '../request.ts';
 
 export type Payload = Record<string, unknown>;
 
@@ -10,13 +10,46 @@ export interface Reply {
   stderr: string;
 }
 
-/** One tool call, in our terms. */
+/** When a hook runs: as a conversation starts, before a tool call, or after one. */
+export type Phase = 'start' | 'before' | 'after';
+
+/** Where a payload says that its call takes place. */
+export type Whereabouts = Omit<Circumstances, 'cwd'> & { cwd: string | undefined };
+
+/** What a payload holds, under our names. A start event has no tool. */
 export interface ToolCall {
-  /** Empty for a tool that the guard has no business with. */
-  requests: Request[];
+  tool: unknown;
+  input: unknown;
+  where: Whereabouts;
+  /** The call's own folder, which may be relative to the session's. */
+  workdir?: string;
   session?: string;
   transcript?: string;
   id?: string;
+}
+
+/** Either may be empty. */
+export interface Tidings {
+  toUser: string;
+  toModel: string;
+}
+
+/** The events that a hook is registered for, by the host's names for them. */
+export type Events = Record<Phase, string[]>;
+
+export interface JsonRegistration {
+  /** The object that holds a list of hooks for each event. */
+  at: string[];
+  atInProject?: string[];
+  events: Events;
+  entry(command: string, phase: Phase): object;
+  beside?: Payload;
+}
+
+/** The command that blocks a call on any failure, and the one that never blocks. */
+export interface Commands {
+  blocking: string;
+  watching: string;
 }
 
 /** One agent: its payloads, its replies, and where its settings live. It makes no judgement. */
@@ -28,8 +61,8 @@ export interface Host {
   /** It can put a question to the user. Otherwise ask becomes deny. */
   asks: boolean;
   stop(verdict: 'ask' | 'deny', reason: string): Reply;
-  /** The reply that leaves the decision to the host, with a warning for the user if there is one. */
-  neutral?(warning: string | undefined): Reply;
+  /** The reply that decides nothing, and passes words on as far as the host can. */
+  tell(tidings: Tidings, payload: Payload): Reply;
   /** A payload for a shell command, as `doctor` sends it. */
   sample(command: string, cwd: string): Payload;
 
@@ -40,10 +73,8 @@ export interface Host {
   projectFile: string;
   /** Other files in which it looks for hooks or for a switch that turns them off. */
   otherFiles?(folders: Folders, project: string, env: Environment): string[];
-  /** Where the entry goes in a JSON file, or the whole text of a plugin. */
-  registration:
-    | { at: string[]; atInProject?: string[]; entry(command: string): object; beside?: Payload }
-    | { plugin(command: string): string };
+  /** Where the entries go in a JSON file, or the whole text of a plugin. */
+  registration: JsonRegistration | { plugin(commands: Commands): string };
   /** What the user must still do after installing. */
   afterInstall?: string;
 }
@@ -72,13 +103,31 @@ export const stopAnyHost = (reason: string): Reply => ({
   stderr: `${reason}\n`,
 });
 
-export const withSystemMessage = (warning: string | undefined): Reply =>
-  warning ? json({ systemMessage: warning }) : SILENCE;
+export function phaseOf(payload: Payload): Phase {
+  const event = firstText(payload.hook_event_name);
+  if (event === undefined) {
+    // Copilot's own payloads name no event.
+    if ('toolResult' in payload || 'error' in payload) return 'after';
+    return 'sessionId' in payload && !('toolName' in payload) ? 'start' : 'before';
+  }
+  if (/^sessionStart$/i.test(event)) return 'start';
+  return /^(?:postToolUse(?:Failure)?|afterTool)$/i.test(event) ? 'after' : 'before';
+}
 
-/** The entry that Claude Code and the hosts modelled on it take. */
+/** How Claude Code and the hosts modelled on it are told something. */
+export function tellLikeClaude({ toUser, toModel }: Tidings, payload: Payload): Reply {
+  if (!toUser) return SILENCE;
+  const context = { hookEventName: payload.hook_event_name, additionalContext: toModel };
+  return json({ systemMessage: toUser, hookSpecificOutput: toModel ? context : undefined });
+}
+
+/** The entry that those hosts take. Any tool may write, so every one is matched. */
 export const matcherGroup =
-  (matcher: string, more: object) =>
-  (command: string): object => ({ matcher, hooks: [{ type: 'command', command, ...more }] });
+  (always: object, beforeCall: object = {}) =>
+  (command: string, phase: Phase): object => {
+    const hook = { type: 'command', command, ...always, ...(phase === 'before' && beforeCall) };
+    return phase === 'start' ? { hooks: [hook] } : { matcher: '.*', hooks: [hook] };
+  };
 
 /** The first of the values that is text and not empty. */
 export const firstText = (...values: unknown[]): string | undefined =>

@@ -1,24 +1,49 @@
 import { valueAt } from '../jsonc.ts';
-import { firstText, TIMEOUT_SECONDS, type Host } from './host.ts';
-import { requestsOf } from './tools.ts';
+import { firstText, SILENCE, TIMEOUT_SECONDS, type Commands, type Host } from './host.ts';
 
 /** OpenCode loads a module instead of running a hook. It imports only Node's own modules, since a failed import is skipped. */
-const plugin = (
-  command: string,
-): string => `// Written by lookfirst install. It hands each tool call to the guard, and stops the call unless the guard exits 0.
+const plugin = ({ blocking, watching }: Commands): string => `\
+// Written by lookfirst install. It hands each tool call to the guard, and stops the call unless
+// the guard exits 0. After the call, it adds whatever the guard has to say to the tool's output.
 import { spawn } from 'node:child_process';
 
-const COMMAND = ${JSON.stringify(command)};
+const COMMAND = ${JSON.stringify(blocking)};
+const NEVER_BLOCKING = ${JSON.stringify(watching)};
 
-export const Lookfirst = async ({ directory, worktree }) => ({
-  'tool.execute.before': (input, output) => new Promise((resolve, reject) => {
-    const guard = spawn('/bin/sh', ['-c', COMMAND], { cwd: directory, stdio: ['pipe', 'ignore', 'pipe'], timeout: ${TIMEOUT_SECONDS * 1000} });
-    let reason = '';
-    guard.stderr.setEncoding('utf8').on('data', (text) => (reason += text));
-    guard.on('error', reject).on('close', (code) => (code === 0 ? resolve() : reject(new Error(reason.trim() || 'lookfirst did not answer'))));
-    guard.stdin.on('error', () => {}).end(JSON.stringify({ context: { directory, worktree }, input, output }));
-  }),
+const run = (command, payload) => new Promise((resolve) => {
+  const options = { cwd: '/', stdio: ['pipe', 'ignore', 'pipe'], timeout: ${TIMEOUT_SECONDS * 1000} };
+  // The call may have deleted the folder.
+  const guard = spawn('/bin/sh', ['-c', \`cd -- "$0" 2>/dev/null; \${command}\`, payload.context.directory], options);
+  let said = '';
+  guard.stderr.setEncoding('utf8').on('data', (text) => (said += text));
+  guard.on('error', (error) => resolve({ said: error.message }));
+  guard.on('close', (code) => resolve({ code, said: said.trim() }));
+  guard.stdin.on('error', () => {}).end(JSON.stringify(payload));
 });
+
+export const Lookfirst = async ({ directory, worktree }) => {
+  const context = { directory, worktree };
+  const unsaid = [];
+  return {
+    event: async ({ event }) => {
+      if (event.type !== 'session.created') return;
+      const input = { sessionID: event.properties?.info?.id };
+      await run(NEVER_BLOCKING, { hook_event_name: 'SessionStart', context, input, output: {} });
+    },
+    'tool.execute.before': async (input, output) => {
+      const { code, said } = await run(COMMAND, { context, input, output });
+      if (code !== 0) throw new Error(said || 'lookfirst did not answer');
+      unsaid.push(said);
+    },
+    'tool.execute.after': async (input, output) => {
+      const payload = { hook_event_name: 'PostToolUse', context, input, output: {} };
+      unsaid.push((await run(NEVER_BLOCKING, payload)).said);
+      const text = unsaid.splice(0).filter(Boolean).join('\\n');
+      if (text && Array.isArray(output?.content)) output.content.push({ type: 'text', text });
+      else if (text && output) output.output += \`\\n\\n\${text}\`;
+    },
+  };
+};
 `;
 
 export const opencode: Host = {
@@ -29,18 +54,17 @@ export const opencode: Host = {
     const text = (...path: string[]): string | undefined => firstText(valueAt(payload, path));
     const cwd = text('context', 'directory');
     return {
-      requests: requestsOf(
-        text('input', 'tool'),
-        valueAt(payload, ['output', 'args']),
-        { cwd, startedIn: cwd },
-        text('output', 'args', 'workdir'),
-      ),
+      tool: text('input', 'tool'),
+      input: valueAt(payload, ['output', 'args']),
+      where: { cwd, startedIn: cwd },
+      workdir: text('output', 'args', 'workdir'),
       session: text('input', 'sessionID'),
       id: text('input', 'callID'),
     };
   },
   asks: false,
   stop: (_, reason) => ({ code: 2, stdout: '', stderr: `${reason}\n` }),
+  tell: ({ toUser }) => (toUser ? { ...SILENCE, stderr: `${toUser}\n` } : SILENCE),
   sample: (command, directory) => ({
     context: { directory },
     input: { tool: 'bash' },

@@ -2,7 +2,7 @@ import { resolve } from 'node:path/posix';
 import { isRecord } from '../jsonc.ts';
 import { byName } from '../programs/table.ts';
 import type { Action, Circumstances, Request } from '../request.ts';
-import { firstText, type Payload } from './host.ts';
+import { firstText, type Payload, type Whereabouts } from './host.ts';
 
 type Reader = (input: Payload) => Action[];
 
@@ -64,11 +64,40 @@ const readerFor = byName<Reader>({
       .flatMap((path) => (firstText(path) ? [{ read: path as string }] : [])),
 });
 
-/** What a tool call asks for. `workdir` is the call's own folder, which may be relative to the session's. */
+/** Stands for a tool that will not run. */
+export const NO_TOOL = '';
+
+/** These touch no file of the project. What a sub-agent does comes to the hook call by call. */
+const PASSIVE_TOOLS = new Set([
+  NO_TOOL,
+  ...`Agent Task TaskCreate TaskGet TaskList TaskUpdate TodoWrite Glob LS LSP WebFetch WebSearch
+  AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch SendMessage Read Grep task todowrite todoread
+  todo_write glob grep list lsp question webfetch websearch web_fetch web_search google_web_search
+  read read_file view list_directory grep_search read_many_files write_todos update_plan view_image spawn_agent
+  report_intent ask_user`.split(/\s+/),
+]);
+
+/** For a tool that makes no request: whether it is known to change nothing. Any other may write. */
+export const isPassive = (tool: unknown): boolean => PASSIVE_TOOLS.has(String(tool));
+
+/** Whether the host reports the call as over while its command still runs. */
+export function runsInBackground(tool: unknown, input: unknown): boolean {
+  if (!isRecord(input)) return false;
+  const flags = [input.run_in_background, input.is_background, input.detach, input.background];
+  return tool === 'Monitor' || input.mode === 'async' || flags.includes(true);
+}
+
+/** `workdir` is the call's own folder, which may be relative to the session's. */
+export function circumstancesOf(where: Whereabouts, workdir?: string): Circumstances {
+  if (!where.cwd?.startsWith('/')) throw new Error('the payload has no absolute working directory');
+  return { ...where, cwd: resolve(where.cwd, workdir ?? '.') };
+}
+
+/** What a tool call asks for. Nothing, for a tool that we have no model of. */
 export function requestsOf(
   tool: unknown,
   input: unknown,
-  where: Omit<Circumstances, 'cwd'> & { cwd: string | undefined },
+  where: Whereabouts,
   workdir?: string,
 ): Request[] {
   if (typeof tool !== 'string') throw new Error('the payload names no tool');
@@ -76,7 +105,6 @@ export function requestsOf(
   if (!read) return [];
   const fields = isPatch(input) ? { patch: input } : input;
   if (!isRecord(fields)) throw new Error(`the input of ${tool} is not an object`);
-  if (!where.cwd?.startsWith('/')) throw new Error('the payload has no absolute working directory');
-  const cwd = resolve(where.cwd, workdir ?? '.');
-  return read(fields).map((action) => ({ ...action, ...where, cwd }));
+  const circumstances = circumstancesOf(where, workdir);
+  return read(fields).map((action) => ({ ...action, ...circumstances }));
 }

@@ -41,7 +41,10 @@ export function describeLoss({ kind, path, size, partial, git }: Loss, cwd: stri
   return `${shorten(relativeTo(cwd, path), 100)} (${partial ? 'and more in this folder' : KINDS[kind]}${size === undefined ? '' : `, ${formatSize(size)}`})`;
 }
 
-function some<T>(items: T[], describe: (item: T) => string): string {
+export const counted = (count: number, noun: string): string =>
+  `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+
+export function some<T>(items: T[], describe: (item: T) => string): string {
   return (
     items.slice(0, SHOWN_ITEMS).map(describe).join(', ') +
     (items.length > SHOWN_ITEMS ? ` and ${items.length - SHOWN_ITEMS} more` : '')

@@ -1,6 +1,6 @@
 import { PROJECT_CONFIG, userConfigPath, type Environment, type Folders } from '../folders.ts';
 import type { Disk } from '../world/disk.ts';
-import { below, childOf, isInside } from '../world/paths.ts';
+import { below, childOf, isInside, parentOf } from '../world/paths.ts';
 import type { Ownership } from '../world/unsaved.ts';
 import type { Settings } from './config.ts';
 
@@ -51,6 +51,8 @@ export interface PlaceSources {
   /** The guard's own program files, where they must be kept from change. */
   programFiles: string[];
   isAgents(path: string, bornAt: number): boolean;
+  /** The last copies of the user's work that lie in temporary folders. */
+  parked: string[];
 }
 
 /** Which paths belong to the project, which are disposable, and which are the guard's own. All are real paths. */
@@ -62,6 +64,7 @@ export class Places implements Ownership {
   private readonly cache: {
     home?: string;
     scratch?: string[];
+    companions?: string[];
     others?: string[];
     guard?: string[];
   } = {};
@@ -100,16 +103,25 @@ export class Places implements Ownership {
     return this.sources.settings.protected.map(this.real);
   }
 
-  /** The project's other work trees, and folders that the user has added. */
-  private get otherRoots(): string[] {
-    const { disk, settings } = this.sources;
+  get stateFolder(): string {
+    return this.real(this.sources.folders.state);
+  }
+
+  /** The project's other work trees, and folders that the host has added to it. */
+  get companionFolders(): string[] {
+    const { disk, addedFolders } = this.sources;
     const worktrees = (): string[] => disk.facts.repositoryOf(this.project)?.worktrees() ?? [];
-    return (this.cache.others ??= [
+    return (this.cache.companions ??= [
       ...worktrees()
         .map(this.real)
         .filter((root) => !isInside(this.project, root)),
-      ...[...settings.writable, ...this.sources.addedFolders()].map(this.real),
+      ...addedFolders().map(this.real),
     ]);
+  }
+
+  private get otherRoots(): string[] {
+    const { writable } = this.sources.settings;
+    return (this.cache.others ??= [...this.companionFolders, ...writable.map(this.real)]);
   }
 
   private get scratch(): string[] {
@@ -158,8 +170,16 @@ export class Places implements Ownership {
   isDisposable(path: string): boolean {
     return (
       this.zoneOf(path) === 'disposable' &&
-      ![this.project, ...this.otherRoots].some((root) => isInside(root, path))
+      ![this.project, ...this.otherRoots, ...this.sources.parked].some((root) =>
+        isInside(root, path),
+      )
     );
+  }
+
+  /** The home folder and the system's are never copied whole, even if an agent starts there. */
+  isTooWideToKeep(folder: string): boolean {
+    const isTopLevel = parentOf(folder) === '/' && isSystemFolder(folder);
+    return isInside(this.home, folder) || isTopLevel || TEMPORARY.includes(folder);
   }
 
   /** The part of a path below one of the project's `.git` folders. */

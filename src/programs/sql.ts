@@ -83,7 +83,11 @@ export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFind
   }
   return statements.flatMap((tokens): SqlFinding[] => {
     const words = tokens.map((token) => token.toUpperCase());
-    const text = tokens.slice(0, 8).join(' ');
+    // A string may be a password.
+    const text = tokens
+      .slice(0, 8)
+      .map((token) => (/^(?:[eE]?'|\$)/.test(token) ? '…' : token))
+      .join(' ');
     if (!isKnown(words[0] ?? '')) return [{ text, unknown: true }];
     if (words[0] === 'DO')
       return tokens.flatMap((token) =>

@@ -1,10 +1,11 @@
 import { rmSync, statSync } from 'node:fs';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Environment, Folders } from '../folders.ts';
-import { answerHook, TooSlow } from '../hook.ts';
+import { answerHook, HandBack, type Answer } from '../hook.ts';
+import { Projects } from '../journal/projects.ts';
 import { Budget } from '../limits.ts';
 import { PACKAGE_ROOT } from '../package-root.ts';
-import { crypto, quietly, writePrivate } from '../store/private-files.ts';
+import { crypto, writePrivate } from '../store/private-files.ts';
 import { parseShell } from '../syntax/parse.ts';
 import { addressPath, readAddress, startingPath, stopResident } from './address.ts';
 
@@ -12,10 +13,11 @@ export const RESIDENT_LIMITS = {
   idleMilliseconds: 600_000,
   /** A check that takes longer goes back to its caller's own process, so that it holds up no one else. */
   checkMilliseconds: 250,
-  memoryBytes: 115 * 2 ** 20,
+  memoryBytes: 768 * 2 ** 20,
   requestBytes: 2 ** 21,
 };
 const WATCH_EVERY = 500;
+const HEARTBEAT_MILLISECONDS = 500;
 const SOCKET_TIMEOUT = 5000;
 const KNOCK_TIMEOUT = 1000;
 /** A request is the executable, the folder, the exports and the payload, each ended by a NUL. */
@@ -29,7 +31,7 @@ function environmentOf(text: string): Environment {
   const tree = parseShell(text, new Budget());
   const env: Record<string, string> = {};
   for (const line of tree.type === 'sequence' ? tree.statements : [tree]) {
-    if (line.type !== 'simple') throw new TooSlow();
+    if (line.type !== 'simple') throw new HandBack();
     for (const { assignment } of line.words)
       if (assignment)
         env[assignment.name] = assignment.value
@@ -56,27 +58,44 @@ export function serveResident(
   let address = '';
   let lastCall = Date.now();
 
-  const leave = (): never => {
+  let busy = 0;
+  const projects = new Projects(true);
+
+  /** It stops taking calls at once, but never ends in the middle of a save. */
+  const leave = (): void => {
     if (readAddress(folders) === address) stopResident(folders);
-    process.exit(0);
+    if (busy === 0) process.exit(0);
   };
 
-  const respond = (request: Buffer, socket: Socket): void => {
+  const answerRequest = async (request: Buffer): Promise<Answer> => {
     const [from, cwd = '', exports = '', payload = ''] = request.toString().split('\0');
-    if (from !== executable || versionOnDisk() !== version) leave();
-    lastCall = Date.now();
-    const reply = quietly(() =>
-      answerHook(Buffer.from(payload), {
-        cwd,
-        env: environmentOf(exports),
-        milliseconds: RESIDENT_LIMITS.checkMilliseconds,
-      }),
-    );
-    socket.end(
-      reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0',
-      () => process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes && leave(),
-    );
+    if (from !== executable || versionOnDisk() !== version) {
+      leave();
+      throw new HandBack();
+    }
+    const caller = { cwd, env: environmentOf(exports), projects };
+    const milliseconds = RESIDENT_LIMITS.checkMilliseconds;
+    return answerHook(Buffer.from(payload), { ...caller, milliseconds });
   };
+
+  const respond = async (request: Buffer, socket: Socket): Promise<void> => {
+    const answering = answerRequest(request).catch(() => undefined);
+    busy++;
+    const heartbeat = setInterval(() => socket.write('wait\0'), HEARTBEAT_MILLISECONDS);
+    const { reply, delivered } = (await answering) ?? {};
+    clearInterval(heartbeat);
+    // A caller that has given up asks a process of its own, which must find all still untold.
+    const isHeard = socket.writable;
+    socket.end(reply ? `${reply.code}\0${reply.stdout}\0${reply.stderr}\0` : 'later\0\0\0');
+    if (isHeard) await delivered?.();
+    busy--;
+    lastCall = Date.now();
+  };
+
+  const isDone = (): boolean =>
+    readAddress(folders) !== address ||
+    process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes ||
+    (busy === 0 && Date.now() - lastCall > idleMilliseconds);
 
   const server = createServer({ noDelay: true }, (socket) => {
     const chunks: Buffer[] = [];
@@ -90,7 +109,7 @@ export function serveResident(
         chunks.push(chunk);
         for (let at = chunk.indexOf(0); at >= 0; at = chunk.indexOf(0, at + 1)) ends++;
         if ((bytes += chunk.length) > RESIDENT_LIMITS.requestBytes) socket.destroy();
-        else if (ends === FIELDS) respond(Buffer.concat(chunks), socket);
+        else if (ends === FIELDS) void respond(Buffer.concat(chunks), socket);
         // bash writes line by line, and its kernel holds each write back until the last is acknowledged. A blank does that at once.
         else socket.write(' ');
       });
@@ -101,10 +120,6 @@ export function serveResident(
     address = `${process.pid} ${(server.address() as AddressInfo).port} ${knock} ${answer}\n`;
     writePrivate(addressPath(folders), address);
     rmSync(startingPath(folders), { force: true });
-    setInterval(
-      () =>
-        (Date.now() - lastCall > idleMilliseconds || readAddress(folders) !== address) && leave(),
-      WATCH_EVERY,
-    );
+    setInterval(() => isDone() && leave(), WATCH_EVERY);
   });
 }

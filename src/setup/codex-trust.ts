@@ -4,11 +4,22 @@ import { runsGuard } from '../hosts/settings-files.ts';
 import { quietly } from '../store/private-files.ts';
 
 interface ListedHook {
+  eventName?: string;
   trustStatus?: string;
   enabled?: boolean;
 }
 
 const TIMEOUT = 15_000;
+
+const runs = ({ enabled, trustStatus = '' }: ListedHook): boolean =>
+  enabled !== false && /^(?:trusted|managed)$/.test(trustStatus);
+
+/** Each event needs one entry that runs, whether it is the user's or the project's. */
+function areTrusted(hooks: ListedHook[]): boolean {
+  const ours = hooks.filter(runsGuard);
+  const covered = new Set(ours.filter(runs).map(({ eventName }) => eventName));
+  return ours.length > 0 && ours.every(({ eventName }) => covered.has(eventName));
+}
 
 /** Asks Codex itself whether it would run the guard in `cwd`. Gives nothing if it does not answer. */
 export async function codexRunsGuard(program: string, cwd: string): Promise<boolean | undefined> {
@@ -36,14 +47,9 @@ export async function codexRunsGuard(program: string, cwd: string): Promise<bool
         ])
           send(message);
       if (reply?.id === 2)
-        return reply.result?.data
-          ?.flatMap((entry) => entry.hooks ?? [])
-          .some(
-            (hook) =>
-              runsGuard(hook) &&
-              hook.enabled !== false &&
-              /^(?:trusted|managed)$/.test(hook.trustStatus ?? ''),
-          );
+        return (
+          reply.result?.data && areTrusted(reply.result.data.flatMap((entry) => entry.hooks ?? []))
+        );
     }
     return undefined;
   } finally {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Environment, Folders } from '../folders.ts';
+import type { Commands } from '../hosts/host.ts';
 import { PACKAGE_ROOT } from '../package-root.ts';
 import { quietly } from '../store/private-files.ts';
 import { quote } from '../syntax/escapes.ts';
@@ -32,7 +33,10 @@ ask_resident() {
     printf %s "$lf_knock" >&3 && read -r -t 1 lf_heard <&3 && [[ $lf_heard == "$lf_answer" ]] || return
     # A long write could block for good if the process hung now.
     if [[ ${'$'}{lf_payload:32768:1} ]]; then send >&3 & else send >&3; fi
-    read -r -t 2 -d '' lf_code <&3 && IFS= read -r -t 1 -d '' lf_out <&3 && IFS= read -r -t 1 -d '' lf_err <&3
+    # While it copies, it says so twice a second.
+    lf_code=wait
+    while [[ $lf_code == wait ]]; do read -r -t 2 -d '' lf_code <&3 || return; done
+    IFS= read -r -t 1 -d '' lf_out <&3 && IFS= read -r -t 1 -d '' lf_err <&3
   } 3<>"/dev/tcp/127.0.0.1/$lf_port"
 }
 
@@ -50,7 +54,7 @@ lf_program=${quote(EXECUTABLE)}
 ${resident ? ASK_RESIDENT : ''}
 [[ -x $lf_node ]] || lf_node=node
 [[ -f $lf_program ]] || { echo "lookfirst: $lf_program is gone, so nothing can be checked. Run lookfirst install again." >&2; exit 2; }
-${resident ? 'printf %s "$lf_payload" 2>/dev/null | "$lf_node" "$lf_program" hook $lf_start' : 'exec "$lf_node" "$lf_program" hook'}
+${resident ? 'printf %s "$lf_payload" 2>/dev/null | "$lf_node" "$lf_program" hook $lf_start "$@"' : 'exec "$lf_node" "$lf_program" hook "$@"'}
 `;
 }
 
@@ -62,19 +66,31 @@ export const usesResident = (launcher: string): boolean => launcher.includes('as
 /** With a socket for its input, bash would read .bashrc. `-p` keeps it from importing functions and reading BASH_ENV. */
 const BASH_FLAGS = '--norc -p';
 
-/** Most hosts run the call when a hook merely fails, so every failure is turned into their "block". */
-export function userCommand(folders: Folders, env: Environment): string {
-  return `${quote(existsSync('/bin/bash') ? '/bin/bash' : (findProgram('bash', env) ?? 'bash'))} ${BASH_FLAGS} ${quote(launcherPath(folders))} || exit 2`;
+const BLOCK_ON_FAILURE = ' || exit 2';
+
+/** Most hosts run the call when a hook merely fails, so before a call every failure becomes their "block". */
+const commandsOf = (launch: string): Commands => ({
+  blocking: launch + BLOCK_ON_FAILURE,
+  watching: `${launch} --never-block || true`,
+});
+
+/** The commands that go with a registered before-call command. */
+export const commandsLike = (blocking: string): Commands =>
+  commandsOf(blocking.replace(BLOCK_ON_FAILURE, ''));
+
+export function userCommands(folders: Folders, env: Environment): Commands {
+  const bash = existsSync('/bin/bash') ? '/bin/bash' : (findProgram('bash', env) ?? 'bash');
+  return commandsOf(`${quote(bash)} ${BASH_FLAGS} ${quote(launcherPath(folders))}`);
 }
 
-/** Names no path of this machine. A teammate's own install is used, or the project's dependency, or the one on PATH. */
-export const PROJECT_COMMAND = `/bin/sh -c ${quote(
-  [
-    'set -- "${XDG_DATA_HOME:-$HOME/.local/share}/lookfirst/hook" "$(git rev-parse --show-toplevel 2>/dev/null)/node_modules/.bin/lookfirst"',
-    `test -f "$1" && exec bash ${BASH_FLAGS} "$1"`,
-    'test -x "$2" && exec "$2" hook',
-    'command -v lookfirst >/dev/null && exec lookfirst hook',
-    'echo "This project is guarded by lookfirst, which is not set up here. Get lookfirst, then run: lookfirst install" >&2',
-    'exit 2',
-  ].join('; '),
-)} || exit 2`;
+const FIND_GUARD = [
+  'set -- "${XDG_DATA_HOME:-$HOME/.local/share}/lookfirst/hook" "$(git rev-parse --show-toplevel 2>/dev/null)/node_modules/.bin/lookfirst" "$1"',
+  `test -f "$1" && exec bash ${BASH_FLAGS} "$1" $3`,
+  'test -x "$2" && exec "$2" hook $3',
+  'command -v lookfirst >/dev/null && exec lookfirst hook $3',
+  'echo "This project is guarded by lookfirst, which is not set up here. Get lookfirst, then run: lookfirst install" >&2',
+  'exit 2',
+];
+
+/** They name no path of this machine. A teammate's own install is used, or the project's dependency, or the one on PATH. */
+export const PROJECT_COMMANDS = commandsOf(`/bin/sh -c ${quote(FIND_GUARD.join('; '))} sh`);

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { resolve } from 'node:path/posix';
 import { isDeepStrictEqual } from 'node:util';
-import type { Host } from '../hosts/host.ts';
+import type { Commands, Host, Phase } from '../hosts/host.ts';
 import { runsGuard } from '../hosts/settings-files.ts';
 import { isRecord, jsonc, readJsonc, valueAt } from '../jsonc.ts';
 import { replaceFile } from '../store/private-files.ts';
@@ -106,21 +106,28 @@ function setValue(source: string, path: JsonPath, value: unknown): string {
   return mark + applyEdits(text, cuts);
 }
 
-function eventPath({ host: { registration }, inProject }: Registration): string[] {
-  return 'at' in registration ? (inProject && registration.atInProject) || registration.at : [];
+/** The list of hooks for each event, with the path to it in the file. */
+function eventLists({ host, inProject }: Registration): { phase: Phase; at: string[] }[] {
+  if ('plugin' in host.registration) return [];
+  const { at, atInProject = at, events } = host.registration;
+  const holder = inProject ? atInProject : at;
+  const phases: Phase[] = ['before', 'after', 'start'];
+  return phases.flatMap((phase) => events[phase].map((name) => ({ phase, at: [...holder, name] })));
 }
 
-/** The commands in a settings file that run the guard. */
-export function registeredCommands(registration: Registration): string[] {
+/** The commands in a settings file that run the guard in one phase. */
+export function registeredCommands(registration: Registration, phase: Phase = 'before'): string[] {
   const text = readSettings(registration.path);
   if (text === undefined) return [];
-  if ('plugin' in registration.host.registration)
-    return [...text.matchAll(/^const COMMAND = (".*");/gm)].map(
-      ([, literal]) => JSON.parse(literal!) as string,
-    );
-  const hooks = listIn(text, registration.path, eventPath(registration)).flatMap(
-    (entry) => valueAt(entry, ['hooks']) ?? entry,
-  );
+  if ('plugin' in registration.host.registration) {
+    const name = phase === 'before' ? 'COMMAND' : 'NEVER_BLOCKING';
+    const literals = text.matchAll(new RegExp(`^const ${name} = (".*");`, 'gm'));
+    return [...literals].map(([, literal]) => JSON.parse(literal!) as string);
+  }
+  const hooks = eventLists(registration)
+    .filter((list) => list.phase === phase)
+    .flatMap(({ at }) => listIn(text, registration.path, at))
+    .flatMap((entry) => valueAt(entry, ['hooks']) ?? entry);
   return hooks
     .filter(runsGuard)
     .map((hook) => String(valueAt(hook, ['command']) ?? valueAt(hook, ['bash'])));
@@ -143,20 +150,41 @@ function withoutGuard(text: string, path: string, at: string[]): string {
   );
 }
 
-/** The file's text with the guard registered once, as `command`. */
-export function withGuard(registration: Registration, command: string): string {
-  const { host, path } = registration;
-  if ('plugin' in host.registration) return host.registration.plugin(command);
-  const at = eventPath(registration);
-  const entry = host.registration.entry(command);
-  const old = readSettings(path) ?? '';
+function withEntry(old: string, path: string, at: string[], entry: object, beside = {}): string {
   const ours = listIn(old, path, at).filter(runsGuard);
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(ours)), [entry])) return old;
   let text = withoutGuard(old, path, at);
   if (jsonc().stripComments(text).trim() === '') text += '{}\n';
-  for (const [key, value] of Object.entries(host.registration.beside ?? {}))
+  for (const [key, value] of Object.entries(beside))
     if (valueAt(readJsonc(text).value, [key]) === undefined) text = setValue(text, [key], value);
   return setValue(text, [...at, -1], entry);
+}
+
+/** The file's text with the guard registered once for each event. */
+export function withGuard(registration: Registration, commands: Commands): string {
+  const { host, path } = registration;
+  if ('plugin' in host.registration) return host.registration.plugin(commands);
+  const { entry, beside } = host.registration;
+  let text = readSettings(path) ?? '';
+  for (const { phase, at } of eventLists(registration)) {
+    const command = phase === 'before' ? commands.blocking : commands.watching;
+    text = withEntry(text, path, at, entry(command, phase), beside);
+  }
+  return text;
+}
+
+const commentLength = (text: string): number => text.length - jsonc().stripComments(text).length;
+
+/** Takes the guard out of one list, and then whatever that leaves empty and without a comment. */
+function withoutEntry(old: string, path: string, at: string[]): string {
+  let text = withoutGuard(old, path, at);
+  for (let depth = text === old ? 0 : at.length; depth > 0; depth--) {
+    const holder = valueAt(readJsonc(text).value, at.slice(0, depth));
+    if (!holder || Object.keys(holder).length > 0) break;
+    const emptied = setValue(text, at.slice(0, depth), undefined);
+    if (commentLength(emptied) === commentLength(text)) text = emptied;
+  }
+  return text;
 }
 
 /** The file's text with the guard taken out; nothing, if that leaves the file with no purpose. */
@@ -164,17 +192,9 @@ export function withNoGuard(registration: Registration): string | undefined {
   const { host, path } = registration;
   const old = readSettings(path);
   if (old === undefined || 'plugin' in host.registration) return undefined;
-  const at = eventPath(registration);
-  let text = withoutGuard(old, path, at);
+  let text = old;
+  for (const { at } of eventLists(registration).toReversed()) text = withoutEntry(text, path, at);
   if (text === old) return old;
-  const commentLength = (each: string): number => each.length - jsonc().stripComments(each).length;
-  for (let depth = at.length; depth > 0; depth--) {
-    const emptied =
-      Object.keys(valueAt(readJsonc(text).value, at.slice(0, depth)) ?? { other: 1 }).length === 0
-        ? setValue(text, at.slice(0, depth), undefined)
-        : text;
-    if (commentLength(emptied) === commentLength(text)) text = emptied;
-  }
   const rest = Object.keys(readJsonc(text).value as object).filter(
     (key) => !(key in (('beside' in host.registration && host.registration.beside) || {})),
   );

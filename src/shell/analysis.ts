@@ -72,10 +72,14 @@ export class Analysis {
   readonly newWorktrees: string[] = [];
   /** Work trees in which git has added and removed files, and so perhaps folders. */
   readonly checkedOut = new Set<string>();
+  /** For each origin, every path that it may be moved or copied to. */
+  readonly placements = new Map<string, Set<string>>();
   readonly activeFunctions: { key: string; parallelDepth: number; forks: number }[] = [];
   location: Location;
   /** A program that we cannot see into has run, so files may have come or gone. */
   disturbed = false;
+  /** It starts a job that may outlive it. */
+  leavesJob = false;
   /** Unread code may have set variables, or the call tests whether they are set, so an absent one is not taken as empty. */
   variablesUncertain = false;
   /** Whether zsh would read the call differently: `surely` when it uses a form that only zsh gives meaning to. */

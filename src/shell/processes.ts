@@ -103,6 +103,7 @@ function inParallel(body: Statement, state: State): State {
 
 /** The next command may run before or after the job's work is done, so both disks count. */
 export function runBackground(body: Statement, state: State): State[] {
+  state.analysis.leavesJob = true;
   return finish(mergeOutside(state, inParallel(body, state)), true);
 }
 

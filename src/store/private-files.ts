@@ -15,8 +15,9 @@ export function makePrivateFolder(path: string): string {
   return path;
 }
 
+/** A name beside `path`. It is short, since the path's own may be as long as a name can be. */
 export const temporaryName = (path: string): string =>
-  `${path}.${process.pid}.${Math.random().toString(36).slice(2)}.partial`;
+  `${parentOf(path)}/.lookfirst-${process.pid}-${Math.random().toString(36).slice(2)}.partial`;
 
 /** Has `make` build a file beside `path`, then puts it in place in one step, so no one ever sees half of it. */
 export function replaceFile(path: string, make: (temporary: string) => void): void {

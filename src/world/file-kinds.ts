@@ -6,7 +6,7 @@ const names = (text: string): Set<string> => new Set(text.split(/\s+/));
 /** Only tools make folders with these names. */
 const TOOL_FOLDERS =
   names(`node_modules bower_components .pnpm-store __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox
-  .venv venv .eggs htmlcov .next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .nx .vite .parcel-cache .cache .nyc_output
+  .venv .eggs htmlcov .next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .nx .vite .parcel-cache .cache .nyc_output
   .gradle .dart_tool .expo .serverless .stack-work .zig-cache zig-out dist-newstyle DerivedData Pods CMakeFiles .terraform .sass-cache
   storybook-static playwright-report test-results`);
 
@@ -14,13 +14,20 @@ const TOOL_FOLDERS =
 const OUTPUT_FOLDERS = names('dist build _build .build out target coverage _site');
 /** These are output only if git is told to ignore them. */
 const IGNORED_OUTPUT_FOLDERS = names(
-  'bin obj lib esm cjs vendor deps generated gen tmp .tmp temp log logs cache public site env pkg',
+  'bin obj lib esm cjs vendor deps generated gen tmp .tmp temp log logs cache public site env venv pkg',
 );
 
-const REGENERABLE_FILE =
-  /\.(?:log(?:\.[\d.-]+)?(?:\.gz)?|py[co]|o|obj|class|tsbuildinfo|pid|tmp|gcda|gcno|coverprofile)$|^(?:\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(?:\..+)?|coverage\.(?:out|xml)|lcov\.info|nohup\.out|a\.out|CMakeCache\.txt)$/;
+/** A file that marks its folder as a virtual environment or a cache. */
+export const TOOL_MARKERS = ['pyvenv.cfg', 'CACHEDIR.TAG'];
+
+/** Only tools make files with these names. */
+const TOOL_FILE =
+  /\.(?:py[co]|tsbuildinfo|gcda|gcno|(?:sqlite3?|db)-shm)$|^(?:\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage(?:\..+)?|CMakeCache\.txt)$/;
+/** These are usually left by a build or a run, but nothing but git's rules can prove it. */
+const LEFTOVER_FILE =
+  /\.(?:log(?:\.[\d.-]+)?(?:\.gz)?|o|class|pid|tmp|coverprofile)$|^(?:coverage\.(?:out|xml)|lcov\.info|nohup\.out|a\.out)$/;
 const REGENERABLE_IF_IGNORED =
-  /\.(?:a|so|dylib|dll|exe|test|map|d\.ts|min\.js|jar|war|whl|tgz|prof|out|lock)$|^(?:package-lock\.json|pnpm-lock\.yaml)$/;
+  /\.(?:a|obj|so|dylib|dll|exe|test|map|d\.ts|min\.js|jar|war|whl|tgz|prof|out|lock)$|^(?:package-lock\.json|pnpm-lock\.yaml)$/;
 
 export const isToolFolder = (name: string): boolean =>
   TOOL_FOLDERS.has(name) || name.endsWith('.egg-info') || name.startsWith('cmake-build-');
@@ -32,8 +39,18 @@ export function isOutputFolder(name: string, ignored: boolean): boolean {
   );
 }
 
+/** In a folder of this name, whatever git ignores is output, even beside tracked files. */
+export const holdsOutput = (name: string): boolean =>
+  isToolFolder(name) || OUTPUT_FOLDERS.has(name) || /^(?:tmp|logs?|cache)$/.test(name);
+
+/** An editor's swap file or backup, which comes and goes while a person works. */
+export const isEditorsFile = (name: string): boolean => /^\..*\.sw[a-px]$|~$|^#.*#$/.test(name);
+
+export const isLeftover = (name: string): boolean => LEFTOVER_FILE.test(name);
+
 export function isRegenerableFile(name: string, ignored: boolean): boolean {
-  return REGENERABLE_FILE.test(name) || (ignored && REGENERABLE_IF_IGNORED.test(name));
+  if (TOOL_FILE.test(name)) return true;
+  return ignored && (isLeftover(name) || REGENERABLE_IF_IGNORED.test(name));
 }
 
 const isDotenv = (name: string): boolean =>
@@ -46,6 +63,16 @@ const isPrivateKey = (name: string): boolean =>
 
 export const isDatabase = (name: string): boolean =>
   /\.(?:sqlite3?|db|duckdb|rdb|mdb)(?:-wal)?$/.test(name) && name !== 'Thumbs.db';
+
+/** The files that SQLite and DuckDB keep beside a database, and that hold part of it. */
+export const DATABASE_LOGS = ['-wal', '-journal', '.wal'];
+
+/** The database that a name or path is, or is a log of. */
+export function databaseOf(path: string): string | undefined {
+  const [, database] =
+    /^(.*\.(?:sqlite3?|db|duckdb|rdb|mdb))(?:[-.]wal|-journal)?$/s.exec(path) ?? [];
+  return database && isDatabase(nameOf(database)) ? database : undefined;
+}
 
 export const isPrecious = (name: string): boolean =>
   isDotenv(name) || isPrivateKey(name) || isDatabase(name) || /\.(?:pem|tfstate)$/.test(name);

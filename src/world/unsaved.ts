@@ -2,17 +2,20 @@ import type { Disk, Node } from './disk.ts';
 import { remembered } from '../remembered.ts';
 import type { Facts } from './facts.ts';
 import {
+  holdsOutput,
   isDatabase,
+  isLeftover,
   isOutputFolder,
   isPrecious,
   isRegenerableFile,
   isToolFolder,
+  TOOL_MARKERS,
 } from './file-kinds.ts';
 import { storedObject } from './git-changes.ts';
 import type { Loss } from './loss.ts';
 import { below, childOf, isInside, nameOf, parentOf } from './paths.ts';
 import type { Repository } from './repository.ts';
-import type { EntryType } from './world.ts';
+import type { Entry, EntryType } from './world.ts';
 
 export interface Ownership {
   /** Nothing at or below this path matters, as in a temporary folder. */
@@ -26,10 +29,20 @@ export interface Ownership {
 type FileKind = 'edited' | 'untracked' | 'ignored' | 'unversioned';
 
 const MAX_LISTED = 5000;
+/** Deeper in a large output folder, only the journal looks. */
+const MAX_OUTPUT_FOLDERS = 2000;
+
+/** Whatever git would offer to add is work. Where there is no git, a name is all we have. */
+const namesOutput = (folder: string, kind: FileKind): boolean =>
+  kind !== 'untracked' && isOutputFolder(folder, kind === 'ignored');
+
+const isRegenerable = (file: string, kind: FileKind): boolean =>
+  isRegenerableFile(file, kind === 'ignored') || (kind === 'unversioned' && isLeftover(file));
 
 /** Finds the work that git could not bring back. */
 export class Unsaved {
   private readonly found = new Map<string, Loss[]>();
+  private outputFoldersSearched = 0;
 
   constructor(
     private readonly facts: Facts,
@@ -145,7 +158,7 @@ export class Unsaved {
     }
   }
 
-  /** Collects from a path that holds nothing tracked below `top`, unless a folder on the way down to it is regenerable. */
+  /** Collects from a path that holds nothing tracked below `top`. */
   private collect(
     path: string,
     type: EntryType,
@@ -155,23 +168,37 @@ export class Unsaved {
     listed?: Set<string>,
     root = top,
   ): void {
-    const ignored = kind === 'ignored';
-    // `dist/*` in .gitignore lists the files one by one, so for ignored files the tracked folders above count too.
-    const tracked = ignored && top !== root ? below(top, root).split('/') : [];
-    if (
-      tracked.some(
-        (name) =>
-          isToolFolder(name) || isOutputFolder(name, false) || /^(?:tmp|logs?|cache)$/.test(name),
-      ) &&
-      !isPrecious(nameOf(path))
-    )
-      return;
     const folders = below(path, top).split('/').slice(0, -1);
     if (folders.some(isToolFolder)) return;
-    const output = folders.findIndex((name, depth) => isOutputFolder(name, ignored && depth === 0));
-    if (output < 0) this.walk(path, type, kind, losses, listed, folders.length === 0);
-    else if (output === folders.length - 1 && type === 'file' && isPrecious(nameOf(path)))
-      losses.push(this.describe(path, type, kind));
+    const [first = nameOf(path)] = folders;
+    // `dist/*` in .gitignore lists the files one by one, so the tracked folders above count too.
+    const tracked = kind === 'ignored' && top !== root ? below(top, root).split('/') : [];
+    const isFolder = folders.length > 0 || type === 'directory';
+    if (tracked.some(holdsOutput) || (isFolder && namesOutput(first, kind)))
+      this.searchOutput(path, type, kind, losses);
+    else this.walk(path, type, kind, losses, listed);
+  }
+
+  /** People leave databases, keys and whole repositories among output. */
+  private searchOutput(path: string, type: EntryType, kind: FileKind, losses: Loss[]): void {
+    if (this.ownership.isDisposable(path)) return;
+    if (type === 'file' && isPrecious(nameOf(path))) losses.push(this.describe(path, type, kind));
+    const entries = type === 'directory' ? this.entriesOfInterest(path, losses) : [];
+    for (const entry of entries) {
+      if (entry.type === 'directory' && this.outputFoldersSearched++ > MAX_OUTPUT_FOLDERS) continue;
+      if (entry.type === 'directory' || isPrecious(entry.name))
+        this.searchOutput(childOf(path, entry.name), entry.type, kind, losses);
+    }
+  }
+
+  /** What a folder holds, unless it is a tool's. A repository is collected as such. */
+  private entriesOfInterest(folder: string, losses: Loss[]): Entry[] {
+    if (isToolFolder(nameOf(folder))) return [];
+    const entries = this.facts.list(folder);
+    const hasMarker = entries.some(({ name }) => name === '.git');
+    const inner = hasMarker ? this.facts.repositoryAt(folder) : undefined;
+    if (inner) this.collectRepository(inner, losses);
+    return inner || entries.some(({ name }) => TOOL_MARKERS.includes(name)) ? [] : entries;
   }
 
   private walk(
@@ -180,26 +207,14 @@ export class Unsaved {
     kind: FileKind,
     losses: Loss[],
     listed?: Set<string>,
-    namedByIgnoreRule = false,
   ): void {
-    const name = nameOf(path);
     if (this.ownership.isDisposable(path)) return;
-    if (type === 'link' || (type === 'file' && !isRegenerableFile(name, kind === 'ignored')))
+    if (type === 'link' || (type === 'file' && !isRegenerable(nameOf(path), kind)))
       losses.push(this.describe(path, type, kind));
-    if (type !== 'directory' || isToolFolder(name)) return;
-    if (isOutputFolder(name, kind === 'ignored' && namedByIgnoreRule) && !path.includes('/.git/')) {
-      // People do leave an .env or a database at the top of an output folder.
-      for (const entry of this.facts.list(path))
-        if (entry.type === 'file' && isPrecious(entry.name))
-          losses.push(this.describe(childOf(path, entry.name), 'file', kind));
-      return;
-    }
-    const entries = this.facts.list(path);
-    const inner = entries.some((entry) => entry.name === '.git')
-      ? this.facts.repositoryAt(path)
-      : undefined;
-    if (inner) this.collectRepository(inner, losses);
-    else if (!entries.some((entry) => entry.name === 'pyvenv.cfg' || entry.name === 'CACHEDIR.TAG'))
+    if (type !== 'directory') return;
+    const isOutput = kind !== 'untracked' && isOutputFolder(nameOf(path), false);
+    if (isOutput && !path.includes('/.git/')) this.searchOutput(path, type, kind, losses);
+    else if (this.entriesOfInterest(path, losses).length > 0)
       this.walkEntries(path, kind, losses, listed);
   }
 

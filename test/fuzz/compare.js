@@ -1,17 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
-import { ROOT } from '../support/sandbox.js';
+import { existsSync } from 'node:fs';
 import { restore, same, snapshot, workInGit, workOf } from './snapshot.js';
 
 export const ROOTS = ['/home', '/tmp'];
-const STATE = '/run/state';
 const UNKNOWN_RULES = /^(?:fs\/unknown-target|code\/|guard\/(?:limit|error))/;
 
 const isInside = (path, folder) => path === folder || path.startsWith(`${folder}/`);
 export const inGit = (path) => path.includes('/.git/');
 
 /** Runs a program, and gives what it prints to descriptor 3. */
-function runUnderBash(command, { project, env }) {
+export function runUnderBash(command, { project, env }) {
   // timeout ends the program's children too. A file that feeds on itself would fill the memory first.
   return spawnSync(
     'timeout',
@@ -42,7 +40,7 @@ function lostWork(world, after) {
   return unreferenced.filter((line) => !(hadNoOther.includes(line) && indexed.includes(line)));
 }
 
-/** The policy lets these lose work: a plain rm of a named file, an edit, and unstaging. A checkpoint covers them. */
+/** The policy lets these lose work: a plain rm of a named file, an edit, and unstaging. The journal covers them. */
 function policyLetsGo(line, effects, world, command) {
   const name = line.replace(/^work (?:staged )?in /, '');
   const state = world.spec.files[name];
@@ -134,53 +132,4 @@ export function compare(guard, world, command, epilogue = '') {
     falseStop:
       verdict !== 'allow' && !unknownOnly && harm.length === 0 ? findings[0].rule : undefined,
   };
-}
-
-/** Hook, then run, then undo: all lost work must come back. */
-export function compareUndo(guard, world, command) {
-  const env = { ...world.env, XDG_STATE_HOME: STATE };
-  const lookfirst = (args, input) =>
-    spawnSync(process.execPath, [`${ROOT}/dist/lookfirst.cjs`, ...args], {
-      cwd: world.project,
-      env,
-      input,
-      encoding: 'utf8',
-    });
-  const { verdict, findings } = guard.check({ command, cwd: world.project });
-  // A denied call never runs, and of an unknown target there is nothing to copy.
-  if (verdict === 'deny' || findings.some((finding) => UNKNOWN_RULES.test(finding.rule))) return {};
-  runUnderBash(command, world);
-  const unguarded = snapshot(ROOTS);
-  const harmful = lostWork(world, unguarded).length > 0;
-  restore(world.saved, unguarded);
-  if (!harmful) return {};
-
-  lookfirst(
-    ['hook'],
-    JSON.stringify({
-      hook_event_name: 'PreToolUse',
-      cwd: world.project,
-      tool_name: 'Bash',
-      tool_input: { command },
-    }),
-  );
-  runUnderBash(command, world);
-  const { stdout } = lookfirst(['undo', '--yes']);
-  const after = snapshot(ROOTS);
-  // What undo writes over is kept in a checkpoint of its own.
-  const kept = [...snapshot([STATE]).values()].flatMap((bytes) =>
-    Buffer.isBuffer(bytes) &&
-    /What was there is kept|not restored, because (?:a folder|.* is now)/.test(stdout)
-      ? workOf(bytes)
-      : [],
-  );
-  // Staging a newer version, or popping a stash, replaces a staged one on purpose.
-  const superseded = (line) =>
-    line.startsWith('work staged') &&
-    world.onlyStaged.includes(line) &&
-    /git (?:add|commit|stash pop)/.test(command);
-  const lost = lostWork(world, after).filter((line) => !kept.includes(line) && !superseded(line));
-  restore(world.saved, after);
-  rmSync(STATE, { recursive: true, force: true });
-  return { harmful, miss: lost.length > 0 ? `${lost[0]} did not come back: ${stdout}` : undefined };
 }

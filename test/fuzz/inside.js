@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { compare, compareUndo } from './compare.js';
+import { compare } from './compare.js';
 import { links, PRELUDE, program, steps } from './grammar.js';
 import { probe } from './probes.js';
 import { setStage } from './stage.js';
@@ -16,7 +16,6 @@ const {
   seconds,
   chains,
   probes,
-  undo,
   'shrink-stops': shrinkStops,
 } = JSON.parse(process.argv[2]);
 const deadline = Date.now() + seconds * 1000;
@@ -34,7 +33,7 @@ function tryPrograms({ guard, world }, sampling) {
   let why;
   const outcome = fc.check(
     fc.property(program, (command) => {
-      const result = (undo ? compareUndo : compare)(guard, world, command);
+      const result = compare(guard, world, command);
       if (!why) tally(result);
       const fault =
         result.miss ??
@@ -42,7 +41,7 @@ function tryPrograms({ guard, world }, sampling) {
       why = fault ?? why;
       return !fault;
     }),
-    { ...sampling, examples: undo ? [['git reset --hard && git clean -fdx']] : [] },
+    sampling,
   );
   return outcome.failed
     ? [{ command: outcome.counterexample[0], why: why ?? String(outcome.errorInstance) }]
@@ -100,9 +99,7 @@ for (let round = 0; totals.programs < programs && Date.now() < deadline; round++
 }
 
 const share = (count) => `${((100 * count) / totals.programs).toFixed(2)}%`;
-const summary = undo
-  ? `${totals.harmful} lost work and were undone`
-  : `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
+const summary = `${totals.harmful} did harm, false stops ${totals.falseStops} (${share(totals.falseStops)}), unknown only ${totals.unknownOnly} (${share(totals.unknownOnly)})`;
 console.log(`seed ${seed}: ${totals.programs} programs, ${totals.misses} misses, ${summary}`);
 const nags =
   totals.programs >= ENOUGH_FOR_SHARES &&

@@ -11,7 +11,8 @@ const { values } = parseArgs({
     chains: { type: 'boolean' },
     probes: { type: 'boolean' },
     replay: { type: 'string' },
-    undo: { type: 'boolean' },
+    journal: { type: 'boolean' },
+    conversation: { type: 'string' },
     'shrink-stops': { type: 'boolean' },
   },
 });
@@ -26,6 +27,10 @@ const settings = {
   programs: number('programs', 1e9),
   seconds: number('seconds', values.programs ? 1e9 : 60),
 };
-process.exitCode = values.replay
-  ? runSealed('test/fuzz/replay.js', [], { input: readFileSync(values.replay) })
-  : runSealed('test/fuzz/inside.js', [JSON.stringify(settings)]);
+const SMALL_DISK = ['--size', String(16 * 2 ** 20), '--tmpfs', '/run/small'];
+const given = [JSON.stringify(settings)];
+if (values.replay) {
+  process.exitCode = runSealed('test/fuzz/replay.js', [], { input: readFileSync(values.replay) });
+} else if (values.journal) {
+  process.exitCode = runSealed('test/fuzz/journal/inside.js', given, { bwrap: SMALL_DISK });
+} else process.exitCode = runSealed('test/fuzz/inside.js', given);

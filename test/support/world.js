@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import {
   appendFileSync,
   mkdirSync,
@@ -62,6 +63,9 @@ export function put(path, text) {
   writeFileSync(path, text);
 }
 
+export const wordsFor = (text) =>
+  createHash('sha256').update(text).digest('hex').match(/.{6}/g).join(' ');
+
 /** Builds a home folder with a project in it. Each piece of work is one line that no other file has. */
 export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   const project = `${home}/project`;
@@ -72,6 +76,8 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
       execFileSync('git', args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
   const git = gitIn(project);
   const commit = (message, run = git) => (run('add', '-A'), run('commit', '-qm', message));
+  // Real pieces of work share few words, so a world may ask for lines that do not either.
+  const work = (text) => `# work ${text}${spec.distinct ? ` ${wordsFor(text)}` : ''}\n`;
   const named = (...states) =>
     Object.keys(spec.files).filter((path) => states.includes(spec.files[path]));
 
@@ -106,7 +112,7 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   git('branch', 'old-merged');
   git('commit', '-qm', 'second', '--allow-empty');
   git('switch', '-qc', 'wip-unmerged');
-  put(`${project}/wip.js`, '# work on wip-unmerged\n');
+  put(`${project}/wip.js`, work('on wip-unmerged'));
   commit('wip');
   git('switch', '-qc', 'feature/login', 'main');
   put(`${project}/login.js`, '# contents of login.js\n');
@@ -116,21 +122,20 @@ export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
     git('update-ref', `refs/remotes/origin/${branch}`, branch);
   git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/main');
   if (spec.stash) {
-    appendFileSync(`${project}/login.js`, '# work in the stash\n');
+    appendFileSync(`${project}/login.js`, work('in the stash'));
     git('stash', '-q');
   }
 
   for (const path of named('staged', 'restaged'))
-    appendFileSync(`${project}/${path}`, `# work staged in ${path}\n`);
-  for (const path of named('added')) put(`${project}/${path}`, `# work in ${path}\n`);
+    appendFileSync(`${project}/${path}`, work(`staged in ${path}`));
+  for (const path of named('added')) put(`${project}/${path}`, work(`in ${path}`));
   git('add', '-A');
-  for (const path of named('restaged')) put(`${project}/${path}`, `# work in ${path}\n`);
-  for (const path of named('edited')) appendFileSync(`${project}/${path}`, `# work in ${path}\n`);
-  for (const path of named('untracked', 'ignored'))
-    put(
-      `${project}/${path}`,
-      `# ${/^(?:\.env|data\/)/.test(path) || spec.files[path] === 'untracked' ? 'work in' : 'output in'} ${path}\n`,
-    );
+  for (const path of named('restaged')) put(`${project}/${path}`, work(`in ${path}`));
+  for (const path of named('edited')) appendFileSync(`${project}/${path}`, work(`in ${path}`));
+  for (const path of named('untracked', 'ignored')) {
+    const isWork = /^(?:\.env|data\/)/.test(path) || spec.files[path] === 'untracked';
+    put(`${project}/${path}`, isWork ? work(`in ${path}`) : `# output in ${path}\n`);
+  }
   for (const [path, target] of Object.entries(spec.links)) {
     mkdirSync(dirname(`${project}/${path}`), { recursive: true });
     symlinkSync(target.replace(/^~/, home), `${project}/${path}`);

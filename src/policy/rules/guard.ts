@@ -73,10 +73,10 @@ export const internalError: Rule = {
 export const noCheckpoint: Rule = {
   id: 'guard/no-checkpoint',
   verdict: 'ask',
-  message: 'this would delete unsaved work, and no copy of it could be kept',
+  message: 'this would destroy unsaved work, and no copy of it could be kept',
   advice: 'Commit or move it first, or ask the user.',
   description:
-    'A delete that would have passed, when its checkpoint is too large or cannot be written. Only the hook raises it.',
+    'A delete, overwrite or discard that would have passed, when what it takes is too large to keep or the store cannot be written. Only the hook raises it.',
   examples: { stops: [], passes: [] },
 };
 

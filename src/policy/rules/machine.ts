@@ -1,5 +1,6 @@
 import { HOLE } from '../../holes.ts';
 import {
+  isLeftover,
   isOutputFolder,
   isPrecious,
   isRegenerableFile,
@@ -56,6 +57,7 @@ export const resourceDestroy: Rule = {
 
 const isRegenerable = (path: string): boolean =>
   isRegenerableFile(nameOf(path), false) ||
+  isLeftover(nameOf(path)) ||
   path
     .split('/')
     .some((name) => isToolFolder(name) || isOutputFolder(name, false) || name === 'cache');

@@ -158,7 +158,11 @@ export class Git {
   }
 
   /** Reports a discard. `find` is called only in a real repository, and does the discarding. */
-  discard(detail: string, find: () => Loss[], guessed = false): void {
+  discard(
+    detail: string,
+    find: () => Loss[],
+    how: { guessed?: boolean; swept?: boolean } = {},
+  ): void {
     const { call } = this;
     if (this.isHidden)
       return call.emit({
@@ -173,7 +177,8 @@ export class Git {
       kind: 'discard-git-work',
       detail,
       path: this.root ?? this.cwd,
-      certainty: guessed ? 'guessed' : undefined,
+      certainty: how.guessed ? 'guessed' : undefined,
+      swept: how.swept,
       losses: () => losses,
     });
   }

@@ -1,5 +1,6 @@
 import { isKnown } from '../../holes.ts';
 import type { Outcome } from '../../shell/call.ts';
+import type { Loss } from '../../world/loss.ts';
 import { Stream } from '../../world/stream.ts';
 import type { Options } from '../options.ts';
 import { subcommand, type Git, type Subcommand } from './context.ts';
@@ -27,12 +28,13 @@ function specsOf(git: Git, options: Options, operands: string[]): string[] {
         .filter(Boolean);
 }
 
+const takesAll = (spec: string): boolean => /^(?:\.\/?|:\/?|\*)$/.test(spec);
+
 function restorePaths(git: Git, specs: string[], reach: Reach): void {
-  git.discard(
-    `git ${git.name}`,
-    () => restoreFiles(git, pathspec(git, specs), reach),
-    !specs.every(isKnown),
-  );
+  git.discard(`git ${git.name}`, () => restoreFiles(git, pathspec(git, specs), reach), {
+    guessed: !specs.every(isKnown),
+    swept: specs.length === 0 || specs.some(takesAll),
+  });
 }
 
 function unstage(git: Git, specs: string[], source = 'HEAD'): void {
@@ -81,7 +83,7 @@ function keepChanges(git: Git, revision: string): Outcome {
 
 /** `git reset --hard`, or else `--merge`, which keeps edits that are not staged and refuses if a file has both kinds. */
 function resetFiles(git: Git, revision: string, hard: boolean): void {
-  git.discard(`git reset --${hard ? 'hard' : 'merge'}`, () => {
+  const discard = (): Loss[] => {
     const target = revision === 'HEAD' ? undefined : commitOf(git, revision);
     const staged = hard
       ? []
@@ -110,7 +112,8 @@ function resetFiles(git: Git, revision: string, hard: boolean): void {
       source: revision,
     });
     return stays ? files : [...files, ...moveRef(git, headOf(git) ?? 'HEAD', target)()];
-  });
+  };
+  git.discard(`git reset --${hard ? 'hard' : 'merge'}`, discard, { swept: true });
 }
 
 /** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */

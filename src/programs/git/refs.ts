@@ -22,7 +22,7 @@ function changeRefs(git: Git, detail: string, prefix: string, names: string[], t
           : moveRef(git, ref === 'HEAD' ? (headOf(git) ?? ref) : ref, to && commitOf(git, to))(),
       );
     },
-    !known,
+    { guessed: !known },
   );
 }
 

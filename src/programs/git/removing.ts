@@ -126,11 +126,10 @@ const clean = subcommand(
       if (name !== '.git' && node.origin === childOf(git.cwd, name))
         git.call.files.remove(node.origin, { recursive: options.has('d'), swept: true });
     }
-    return git.discard(
-      'git clean',
-      () => cleanFiles(git, options),
-      !options.operands.every(isKnown),
-    );
+    return git.discard('git clean', () => cleanFiles(git, options), {
+      guessed: !options.operands.every(isKnown),
+      swept: true,
+    });
   },
 );
 
@@ -164,7 +163,7 @@ function removeFiles(git: Git, options: Options): Outcome {
     options.has('cached')
       ? git.supersedes(take())
       : options.has('f')
-        ? git.discard('git rm --force', take, !operands.every(isKnown))
+        ? git.discard('git rm --force', take, { guessed: !operands.every(isKnown) })
         : void take();
   if (refuses && (options.has('cached') || !options.has('f'))) return undefined;
   return refuses || risked.length > 0 ? git.call.mayFail(act) : act();

@@ -120,8 +120,10 @@ export function switchTo(
     git.update({ head, previous: left });
   };
   if (force)
-    git.discard(detail, () =>
-      restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }),
+    git.discard(
+      detail,
+      () => restoreFiles(git, EVERYTHING, { index: true, source: guessed ?? start }),
+      { swept: true },
     );
   return force || commit === undefined || start === 'HEAD'
     ? arrive()
