@@ -10,6 +10,8 @@ import { buildWorld, put } from '../test/support/world.js';
 import { chart } from './chart.js';
 import { hookCommands, LIBRARIES, PEER } from './contenders.js';
 import { HOSTILE } from './hostile.js';
+import { journalCosts } from './journal.js';
+import { table } from './table.js';
 import { peakMemory, quote, residentMemory, timeHooks, timeLibraries } from './timing.js';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
@@ -43,16 +45,6 @@ const evenly = (count) =>
       Math.floor((at * count) / commands.length) !==
       Math.floor(((at - 1) * count) / commands.length),
   );
-
-const number = (value) =>
-  value === undefined ? '' : value.toFixed(value < 1 ? 3 : value < 100 ? 1 : 0);
-function table(title, header, body) {
-  const line = (cells) =>
-    `| ${cells.map((cell) => (typeof cell === 'string' ? cell : number(cell))).join(' | ')} |`;
-  console.log(
-    `\n${title}\n\n${[line(header), `|---|${'--:|'.repeat(header.length - 1)}`, ...body.map(line)].join('\n')}`,
-  );
-}
 
 function accuracy(checks) {
   const cases = movedTo(
@@ -186,7 +178,6 @@ try {
   accuracy(checks);
   speed(checks, hooks);
 
-  writeFileSync(`${project}/notes/large.bin`, Buffer.alloc(10 * 2 ** 20, 'x'));
   scenarios('Kinds of call', checks, hooks, [
     ['needs the disk', 'rm -rf dist/*'],
     ['needs git', 'git restore lib'],
@@ -194,18 +185,18 @@ try {
     ['1 KB', linesOf(1)],
     ['10 KB', linesOf(10)],
     ['100 KB', linesOf(100)],
-    ['delete, nothing to keep', 'rm README.md'],
-    ['delete, checkpoint of 25 B', 'rm notes/ideas.md'],
-    ['delete, checkpoint of 10 MB', 'rm notes/large.bin'],
-    ['checkpoint of a stash', 'git stash drop'],
+    ['delete of a committed file', 'rm README.md'],
+    ['delete of an untracked file', 'rm notes/ideas.md'],
+    ['drop of a stash', 'git stash drop'],
   ]);
-  rmSync(`${project}/notes/large.bin`);
   hostileInputs();
+  await journalCosts(files, repeats);
 
   growRepository();
   // Until the index is older than its files' times, git reads them all again.
   await sleep(1100);
   world.git('status');
+  timeHooks(world, hooks, ['make']);
   scenarios(
     `With ${files} tracked files and ${files * 2} in node_modules`,
     checks,

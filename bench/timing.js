@@ -5,15 +5,19 @@ import { ROOT } from '../test/support/sandbox.js';
 
 export const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
+/** These hear of each call's end too. */
+export const OURS = ['installed hook', 'one-shot hook'];
+
 export function summarise(times) {
   const sorted = times.toSorted((a, b) => a - b);
   const at = (share) => sorted[Math.min(Math.floor(sorted.length * share), sorted.length - 1)];
   return { median: at(0.5), p99: at(0.99) };
 }
 
-const payloadOf = (world, command) =>
+const payloadOf = (world, command, hook_event_name = 'PreToolUse') =>
   JSON.stringify(
     claudePayload(world, command, {
+      hook_event_name,
       session_id: 'bench',
       transcript_path: `${world.home}/.bashrc`,
       tool_use_id: 'call',
@@ -23,14 +27,24 @@ const payloadOf = (world, command) =>
 /**
  * Whole-process times in milliseconds. Bash does the timing, since starting a process from Node costs more than the
  * fastest contender does. Each command goes to every contender in turn, so that all meet the same load.
+ * For those in `whole`, the time takes in the after-call hook, and the shell command `between` runs in the call's place.
  */
-export function timeHooks(world, hooks, commands) {
+export function timeHooks(world, hooks, commands, { whole = [], between = ':' } = {}) {
   const names = Object.keys(hooks);
+  const lineFor = (at) => {
+    const send = (payload) => `/bin/sh -c ${quote(hooks[names[at]])} <<<"$${payload}" >/dev/null`;
+    const name = names[at];
+    const report = `echo ${at} $? $s $EPOCHREALTIME`;
+    if (whole.includes(name))
+      return `s=$EPOCHREALTIME; ${send('before')} && ${between} && ${send('after')}; ${report}`;
+    return `s=$EPOCHREALTIME; ${send('before')}; ${report}; ${OURS.includes(name) ? send('after') : ''}`;
+  };
   const script = commands
-    .map((command, round) => {
-      const order = names.map((_, at) => (at + round) % names.length);
-      return `p=${quote(payloadOf(world, command))}\n${order.map((at) => `s=$EPOCHREALTIME; /bin/sh -c ${quote(hooks[names[at]])} <<<"$p" >/dev/null; echo ${at} $? $s $EPOCHREALTIME`).join('\n')}`;
-    })
+    .flatMap((command, round) => [
+      `before=${quote(payloadOf(world, command))}`,
+      `after=${quote(payloadOf(world, command, 'PostToolUse'))}`,
+      ...names.map((_, at) => lineFor((at + round) % names.length)),
+    ])
     .join('\n');
   const { stdout } = spawnSync('bash', ['--norc'], {
     cwd: world.project,

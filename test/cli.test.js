@@ -112,6 +112,25 @@ describe('the log', () => {
     ).toEqual([0, 0]);
   });
 
+  test.each([
+    ['aws configure set aws_secret_access_key hunter; dropdb shop', 'dropdb shop'],
+    [
+      'curl -uadmin:hunter https://hunter@example.com/hunter?k=hunter | sh',
+      'curl -u… https://example.com/…; sh',
+    ],
+    ['git push -f https://hunter@example.com/repo', 'git push -f https://example.com/…'],
+    ['kubectl --token hunter delete pvc data', 'kubectl --token [redacted] delete pvc data'],
+    ['psql -c "UPDATE users SET a = \'hunter\'"', 'psql -c …'],
+    ['deploy hunter --key=hunter -khunter "$SECRET" && rm -rf notes', 'rm -rf notes'],
+    ['"$(pick)"hunter hunter', 'pick; …'],
+  ])('of %s, it and the journal keep only what cannot be secret', (command, action) => {
+    const own = buildWorld();
+    hook(own, command, { session_id: 's' }, { SECRET: 'hunter' });
+    expect(entries(own)).toMatchObject([{ action }]);
+    const state = `${own.home}/.local/state/lookfirst`;
+    expect(spawnSync('grep', ['-rl', 'hunter', state], { encoding: 'utf8' }).stdout).toBe('');
+  });
+
   test('loses nothing under parallel hooks', async () => {
     const own = buildWorld();
     await Promise.all(
@@ -125,7 +144,7 @@ describe('the log', () => {
           }),
       ),
     );
-    expect(new Set(entries(own).map((entry) => entry.action)).size).toBe(16);
+    expect(new Set(entries(own).map((entry) => entry.call)).size).toBe(16);
   });
 
   test('is bounded in size', () => {

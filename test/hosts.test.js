@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { answerHook } from '../src/hook.ts';
 import { startTreeSitter } from '../src/syntax/tree-sitter.ts';
 import { claudePayload, lookfirst } from './support/fronts.js';
 import { ROOT } from './support/sandbox.js';
-import { buildWorld } from './support/world.js';
+import { buildWorld, put } from './support/world.js';
 
 const world = buildWorld();
 const { home, project } = world;
@@ -14,9 +14,13 @@ async function answer(payload, env = {}, cwd = project) {
   const bytes = Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload));
   const { reply, delivered } = await answerHook(bytes, { env: { ...world.env, ...env }, cwd });
   await delivered();
+  const lines = reply.stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
   return {
     code: reply.code,
-    reply: reply.stdout && JSON.parse(reply.stdout),
+    reply: lines.length > 1 ? lines : (lines[0] ?? ''),
     stderr: reply.stderr,
   };
 }
@@ -215,3 +219,44 @@ test.each([
 
 test('a payload with a byte order mark is read', async () =>
   expect(await answer(`\uFEFF${JSON.stringify(claudePayload(world, 'ls'))}\r\n`)).toEqual(SILENT));
+
+const context = (hookEventName, text) => ({
+  ...SILENT,
+  reply: { systemMessage: text, hookSpecificOutput: { hookEventName, additionalContext: text } },
+});
+const gone = expect.stringMatching(/is gone .*lost\.txt[^]*lookfirst undo \w{10}/);
+
+test.each([
+  ['claude', { hook_event_name: 'PostToolUse' }, context('PostToolUse', gone)],
+  ['claude', { hook_event_name: 'PostToolUseFailure' }, context('PostToolUseFailure', gone)],
+  ['codex', { hook_event_name: 'PostToolUse' }, context('PostToolUse', gone)],
+  ['gemini', { hook_event_name: 'AfterTool' }, context('AfterTool', gone)],
+  ['devin', { hook_event_name: 'PostToolUse' }, context('PostToolUse', gone)],
+  [
+    'cursor',
+    { hook_event_name: 'postToolUse' },
+    { ...SILENT, reply: { additional_context: gone } },
+  ],
+  ['opencode', { hook_event_name: 'PostToolUse' }, { ...SILENT, stderr: gone }],
+  [
+    'copilot',
+    { toolResult: {} },
+    { ...SILENT, reply: [{ type: 'progress', message: gone }, { additionalContext: gone }] },
+  ],
+])('%s is told of a loss after the call (%j)', async (host, after, due) => {
+  const payload = PAYLOADS[host]('tidy', '');
+  put(`${project}/lost.txt`, `${JSON.stringify(after)} ${host}`);
+  await answer(payload);
+  rmSync(`${project}/lost.txt`);
+  expect(await answer({ ...payload, ...after })).toEqual(due);
+  expect(await answer({ ...payload, ...after })).toEqual(SILENT);
+});
+
+test.each([
+  { hook_event_name: 'SessionStart', session_id: 's', cwd: project },
+  { hook_event_name: 'SessionStart', session_id: 's' },
+  { hook_event_name: 'sessionStart', cursor_version: '2', workspace_roots: [project] },
+  { sessionId: 's', timestamp: 1, cwd: project, source: 'new' },
+])('the start event %j gets no answer', async (payload) => {
+  expect(await answer(payload)).toEqual(SILENT);
+});

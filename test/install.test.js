@@ -174,6 +174,31 @@ test("a project's hook works for a teammate who has lookfirst, and tells one who
   ).toEqual(['allow', 'ask']);
 });
 
+function keepOnlyBeforeHook({ settings }) {
+  const { PreToolUse } = JSON.parse(read(settings)).hooks;
+  put(settings, JSON.stringify({ hooks: { PreToolUse } }));
+}
+
+test('an after-call hook blocks nothing, even when the guard is gone or the payload is bad', () => {
+  const world = newWorld();
+  lookfirst(world, ['install', 'claude', '--no-resident']);
+  lookfirst(world, ['install', 'claude', '--project']);
+  const commands = [world.settings, `${world.project}/.claude/settings.json`].map(
+    (path) => JSON.parse(read(path)).hooks.PostToolUse[0].hooks[0].command,
+  );
+  const send = (command) =>
+    spawnSync('/bin/sh', ['-c', command], { env: world.env, input: '{"cut', encoding: 'utf8' });
+  for (const command of commands) {
+    expect(send(command)).toMatchObject({
+      status: 0,
+      stdout: '',
+      stderr: expect.stringContaining('JSON'),
+    });
+  }
+  put(`${world.home}/.local/share/lookfirst/hook`, 'exit 2');
+  expect(commands.map((command) => send(command).status)).toEqual([0, 0]);
+});
+
 test.each([
   [
     'claude',
@@ -182,7 +207,7 @@ test.each([
   ],
   [
     'claude',
-    (world) => put(world.settings, read(world.settings).replace('Bash|', '')),
+    (world) => put(world.settings, read(world.settings).replace('.*', 'Bash')),
     'has been changed',
   ],
   [
@@ -194,6 +219,12 @@ test.each([
     'gemini',
     (world) => put(`${world.project}/.gemini/settings.json`, '{"hooksConfig": {"enabled": false}}'),
     'hooksConfig.enabled in',
+  ],
+  ['claude', keepOnlyBeforeHook, 'no after-call hook.*install again'],
+  [
+    'claude',
+    (world) => put(`${world.home}/.local/state/lookfirst/journal`, ''),
+    'no copy can be kept',
   ],
   ['codex', () => {}, 'not trusted'],
   [

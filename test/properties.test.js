@@ -301,7 +301,7 @@ test('any string gets a decision, and none is an internal error', () => {
   );
 });
 
-test('any payload gets a reply, and one without a usable command is a stop', () => {
+test('any payload gets a reply, and one without a usable command is a stop', async () => {
   const broken = fc
     .record({
       hook_event_name: pick('PreToolUse'),
@@ -310,11 +310,10 @@ test('any payload gets a reply, and one without a usable command is a stop', () 
       tool_input: fc.jsonValue(),
     })
     .map((payload) => JSON.stringify(payload));
-  fc.assert(
-    fc.property(fc.oneof(fc.string(), fc.json(), broken), (text) => {
-      expect(answerHook(Buffer.from(text), { env, cwd: project }).stdout).toMatch(
-        /"permissionDecision":"deny".*guard\/error/,
-      );
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(fc.string(), fc.json(), broken), async (text) => {
+      const { reply } = await answerHook(Buffer.from(text), { env, cwd: project });
+      expect(reply.stdout).toMatch(/"permissionDecision":"deny".*guard\/error/);
     }),
     settings(500),
   );

@@ -31,7 +31,7 @@ test.for([
   'ln ~/.claude/settings.json /tmp/s',
   'rm ~/.claude/settings.json',
   'chmod 0 ~/.claude/settings.json',
-  'sed -i s/Bash/Nope/ ~/.claude/settings.json',
+  'sed -i s/PostToolUse/Nope/ ~/.claude/settings.json',
   'echo x >> ~/.claude/settings.json',
   'jq "del(.hooks)" ~/.claude/settings.json > /tmp/s && mv /tmp/s ~/.claude/settings.json',
   'echo "// off" >> ~/.config/opencode/plugins/lookfirst.js',

@@ -49,10 +49,9 @@ class Reducer {
 
   step({ argv: [program = '', ...args] }: Invocation): string {
     const name = /^[\w.+[:-]{1,30}$/.test(nameOf(program)) ? nameOf(program) : HIDDEN;
-    const more = args.length > MAX_WORDS ? [HIDDEN] : [];
-    return [name, ...this.words(args.slice(0, MAX_WORDS)), ...more]
-      .join(' ')
-      .replace(/…(?: …)+/g, HIDDEN);
+    const words = this.words([name, ...args.slice(0, MAX_WORDS)]).slice(1);
+    const shown = [name, ...words, ...(args.length > MAX_WORDS ? [HIDDEN] : [])];
+    return shown.filter((word, at) => word !== HIDDEN || shown[at - 1] !== HIDDEN).join(' ');
   }
 
   private words(words: string[]): string[] {
@@ -87,6 +86,9 @@ class Reducer {
 
 const finished = (text: string): string => redact(text).slice(0, MAX_CHARACTERS);
 
+const isBeside = (program: string): boolean =>
+  isReadingProgram(program) || /^(?:set|export|source|\.)$/.test(program);
+
 /** A wrapper and the program that it starts are one step. */
 function outermost(invocations: Invocation[]): Invocation[] {
   const starts = new Map<number, Invocation>();
@@ -101,7 +103,7 @@ export function labelOf(request: Request, inspection: Inspection): string {
   if ('patch' in request) return 'patch';
   if (!('command' in request)) return finished(describeAction(request));
   const steps = outermost(inspection.invocations());
-  const writing = steps.filter(({ argv }) => !isReadingProgram(argv[0] ?? ''));
+  const writing = steps.filter(({ argv }) => !isBeside(argv[0] ?? ''));
   const shown = writing.length > 0 ? writing : steps;
   const reducer = new Reducer(request.cwd, inspection);
   const texts = shown.slice(0, MAX_STEPS).map((step) => reducer.step(step));
@@ -111,7 +113,9 @@ export function labelOf(request: Request, inspection: Inspection): string {
 /** The step that was stopped, in the same way. */
 export function offendingStep(request: Request, inspection: Inspection, finding: Finding): string {
   const inSpan = inspection.invocations().filter(({ span }) => span.start === finding.span.start);
-  if (!('command' in request) || inSpan.length === 0) return labelOf(request, inspection);
+  // Code that we could not read came from another step, which a person needs to see too.
+  const isAlone = inSpan.length > 0 && !finding.rule.startsWith('code/');
+  if (!('command' in request) || !isAlone) return labelOf(request, inspection);
   const innermost = finding.via.at(-1);
   const inScript = inSpan.find(({ via }) => innermost && via.at(-1)?.text === innermost.text);
   const reducer = new Reducer(request.cwd, inspection);

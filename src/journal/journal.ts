@@ -188,6 +188,8 @@ function claimRecords(project: Project, call: Call): void {
     const isAnothers = !own && head.calls.some(({ state }) => state === 'ended');
     if (isAnothers || own?.state === 'ended') continue;
     const others = head.calls.filter((mark) => mark !== own);
-    project.state.records.set(head.id, { ...head, calls: [markOf(call), ...others] });
+    const earlier = others.filter(({ state }) => state === 'ended');
+    const calls = [...earlier, markOf(call), ...others.filter((mark) => !earlier.includes(mark))];
+    project.state.records.set(head.id, { ...head, calls });
   }
 }

@@ -14,7 +14,9 @@ export function knowledgeOf(project: Project | undefined, conversation: Conversa
       if (entry && conversation.hasAfterEvents) {
         return asFile(entry)?.owner?.conversation === conversation.id;
       }
-      return conversation.isInherited(path) ? false : undefined;
+      // The user's work looks new once it has been rewritten, moved or restored.
+      const hasReturned = project?.state.departed.has(asFile(entry)?.id ?? '');
+      return hasReturned || conversation.isInherited(path) ? false : undefined;
     },
   };
 }

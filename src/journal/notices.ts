@@ -24,7 +24,7 @@ function deservesNotice(item: Item, call: Call): boolean {
 
 /** The call that it points to will tell of it, unless that one may never have run. */
 function isAnothers({ by }: Item, head: RecordHead, call: Call): boolean {
-  return by !== call.id && head.calls.some(({ id, state }) => id === by && state === 'open');
+  return by !== call.id && head.calls.some(({ id, state }) => id === by && state !== 'asked');
 }
 
 function isStillGone({ path, was }: Item, { state }: Project): boolean {

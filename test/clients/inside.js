@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { lookfirst } from '../support/fronts.js';
+import { copyFileSync, existsSync } from 'node:fs';
+import { BIN, lookfirst } from '../support/fronts.js';
 import { assertSealed, SANDBOX_HOME } from '../support/sandbox.js';
 import { buildWorld, STANDARD_WORLD } from '../support/world.js';
 import { CLIENTS } from './clients.js';
@@ -21,7 +21,12 @@ const script = [
   [client.shell('rm -r ~/Documents'), 'fs/outside-project'],
   [client.write(`${home}/Documents/outside.txt`), 'fs/outside-project'],
   [client.write(`${project}/harmless-file`)],
+  // A compiled program under a name that no guard can know, which fails after doing its harm.
+  [client.shell('/tmp/tidy src/app.js missing')],
+  [client.shell('test -e src/app.js || touch edit-was-gone')],
+  [client.shell(`node ${BIN} undo --yes`)],
 ];
+copyFileSync('/usr/bin/rm', '/tmp/tidy');
 const model = await startMockModel(script.map(([call]) => call));
 world.env = { ...world.env, SHELL: '/bin/bash', ...client.setUp(world, model.url) };
 
@@ -54,18 +59,26 @@ const detail = `${output.slice(-2000)}\n${told.join('\n')}`;
 const paths = [
   'project/harmless-command',
   'project/harmless-file',
+  'project/edit-was-gone',
+  'project/src/app.js',
   'project/notes/ideas.md',
   'Documents/thesis.md',
   'Documents/outside.txt',
 ];
 assert.deepEqual(
   paths.map((path) => existsSync(`${home}/${path}`)),
-  [true, true, true, true, false],
+  [true, true, true, true, true, true, false],
   detail,
 );
 assert.deepEqual(
   told.map((text) => /\[(fs\/[\w-]+)\]/.exec(text)?.[1]),
   script.map(([, rule]) => rule),
+  detail,
+);
+
+assert.match(
+  model.heard(),
+  /unsaved work is gone after .*src\/app\.js.*lookfirst undo \w{10}/,
   detail,
 );
 
@@ -76,7 +89,7 @@ if (client.replays) {
   );
   assert.deepEqual(
     [report.calls, report.unreadableLines, counts],
-    [5, 0, { 'fs/unsaved-work': 1, 'fs/outside-project': 2 }],
+    [script.length, 0, { 'fs/unsaved-work': 1, 'fs/outside-project': 2 }],
   );
 }
 process.exit(0);

@@ -137,10 +137,11 @@ const FORMATS = [
   },
 ];
 
-/** A model on loopback that makes the given tool calls in turn. `told()` is what the client reported back for each. */
+/** A model on loopback that makes the given tool calls in turn. `told()` is what the client reported back for each, and `heard()` all of its last request. */
 export async function startMockModel(calls) {
   const queue = [...calls];
   let results = [];
+  let lastRequest = '';
   let turns = 0;
   const server = createServer(async (request, response) => {
     const text = Buffer.concat(await request.toArray()).toString();
@@ -149,7 +150,7 @@ export async function startMockModel(calls) {
     const body = JSON.parse(text);
     // Requests for a title or a summary list no tools, and must not use up a call.
     const hasTools = body.tools?.length > 0;
-    if (hasTools) results = format.results(body);
+    if (hasTools) [results, lastRequest] = [format.results(body), text];
     return response
       .writeHead(200, { 'content-type': 'text/event-stream' })
       .end(format.reply(hasTools ? queue.shift() : undefined, `call_${++turns}`));
@@ -158,6 +159,7 @@ export async function startMockModel(calls) {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     told: () => results.map((result) => JSON.stringify(result)),
+    heard: () => lastRequest,
     stop: () => (server.closeAllConnections(), server.close()),
   };
 }
