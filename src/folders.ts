@@ -9,7 +9,7 @@ export interface Folders {
   /** The XDG folder that holds every program's configuration. */
   configHome: string;
   config: string;
-  /** The log, checkpoints, overrides and trust. */
+  /** The log, the journal, overrides and trust. */
   state: string;
   /** The launcher that hosts call. */
   data: string;

@@ -74,7 +74,7 @@ export const configSchema = (): Schema =>
       },
       checkpoints: {
         type: 'boolean',
-        description: 'Whether the hook keeps copies of unsaved work before it is destroyed.',
+        description: 'Whether the hook keeps copies of unsaved work, and tells of its loss.',
       },
     },
     { $schema: 'http://json-schema.org/draft-07/schema#' },
