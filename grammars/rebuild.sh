@@ -12,6 +12,7 @@ for package in python@0.25.0 javascript@0.25.0 typescript@0.23.2 bash@0.25.1; do
   tar -xzf "$(npm pack --silent "tree-sitter-$package")" -C "$name" --strip-components 1
   [[ $name == tree-sitter-bash ]] || install -m 644 "$name/$name.wasm" "$here"
 done
+install -m 644 tree-sitter-typescript/tree-sitter-tsx.wasm "$here"
 
 [[ -d env ]] || micromamba create -y -q -p ./env -c conda-forge tree-sitter-cli=0.26.7 clang=22 lld=22
 [[ -d wasi ]] || { apt-get download wasi-libc && dpkg-deb -x wasi-libc*.deb wasi; }

@@ -10,7 +10,8 @@ import { run } from './shell/run.ts';
 import { State } from './shell/state.ts';
 import { WorkingFolder } from './shell/working-folder.ts';
 import { parseShell } from './syntax/parse.ts';
-import { Disk } from './world/disk.ts';
+import { spineOf } from './syntax/spine.ts';
+import { Disk, type Node } from './world/disk.ts';
 import { childOf, withoutFinalSlash } from './world/paths.ts';
 import { Stream } from './world/stream.ts';
 
@@ -67,8 +68,16 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
 const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean =>
   Boolean(losses ?? branch) || kind === 'delete';
 
+/** What earlier calls have put at each path, or (null) removed, where the disk no longer shows it. */
+export type Written = ReadonlyMap<string, Node | null>;
+
 /** Works out what a request would do. There is one analysis for each way in which it may be read. */
-export function analyse(request: Request, env: Environment, around: Surroundings): Analysis[] {
+export function analyse(
+  request: Request,
+  env: Environment,
+  around: Surroundings,
+  written?: Written,
+): Analysis[] {
   const { facts } = around;
   const tree = 'command' in request ? parseShell(request.command, facts.budget) : undefined;
 
@@ -76,6 +85,8 @@ export function analyse(request: Request, env: Environment, around: Surroundings
     const analysis = new Analysis(around, describeAction(request).length, followsGit);
     const root = request.machine ? { type: 'directory' as const } : undefined;
     const disk = new Disk(facts, root, analysis.placements);
+    for (const [path, node] of written ?? []) disk.put(path, node);
+    if (tree) analysis.spine = spineOf(tree);
     const state = new State(
       analysis,
       disk,

@@ -56,6 +56,8 @@ export interface Effect {
   rewrite?: 'spelled' | 'revised';
   /** Why code could not be read, or how a remote is rewritten. */
   cause?: 'syntax' | 'unknown' | 'download' | 'force' | 'lease' | 'delete';
+  /** The resource is a local test database, a pod, an index or a view, or the conversation made it. */
+  throwaway?: boolean;
   /** The remote branch that is rewritten. */
   branch?: { name: string; isDefault: boolean };
 }
@@ -67,6 +69,16 @@ export interface TrackedEffect extends Effect {
   mayBePrecious?: boolean;
   /** The file's text afterwards. */
   content?: Stream;
+  /** The program that causes it. */
+  program?: Running;
+  /** What else decides which resource it destroys: the folder, the variables, the statement. */
+  resolved?: string[];
+}
+
+/** A program that is running, and the one that started it. */
+export interface Running {
+  argv: string[];
+  caller?: Running;
 }
 
 export type NewEffect = Omit<TrackedEffect, 'span' | 'via' | 'machine'>;

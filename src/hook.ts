@@ -2,8 +2,11 @@ import { foldersOf } from './folders.ts';
 import { beforeCall, isTimeout } from './hook/before-call.ts';
 import { keyOf, type Caller, type HookEvent } from './hook/event.ts';
 import { forecastOf } from './hook/forecast.ts';
+import { ancestorsOf, foldersGivenTo } from './hook/host-folders.ts';
 import { keepingFor } from './hook/keeping.ts';
+import { settleOutcome } from './hook/outcome.ts';
 import { scopeOf } from './hook/scope.ts';
+import { howToAllow } from './hook/stop.ts';
 import { storedTargets } from './hook/summary.ts';
 import {
   phaseOf,
@@ -25,7 +28,8 @@ import { isRecord } from './jsonc.ts';
 import { within } from './limits.ts';
 import { formatStop, printable } from './policy/message.ts';
 import { appendToLog } from './store/log.ts';
-import { quietly } from './store/private-files.ts';
+import { isGranted, useGrant } from './store/overrides.ts';
+import { quietly, sha256 } from './store/private-files.ts';
 
 export interface Answer {
   reply: Reply;
@@ -48,7 +52,9 @@ async function answerBefore(event: HookEvent, call: ToolCall, payload: Payload):
   const { host, journal } = event;
   const ruling = await beforeCall(event, call);
   if (ruling.verdict !== 'allow') {
-    return host.stop(ruling.verdict, [ruling.message, ...journal.notices].join('\n'));
+    const { verdict, reason, context } = ruling;
+    const withNotices = (text: string): string => [text, ...journal.notices].join('\n');
+    return host.stop(verdict, withNotices(reason), context && withNotices(context));
   }
   const warnings = ruling.warnings.map((line) => `lookfirst: ${printable(line)}`);
   const toUser = [...warnings, ...journal.notices].join('\n');
@@ -57,6 +63,7 @@ async function answerBefore(event: HookEvent, call: ToolCall, payload: Payload):
 
 async function answerAfter(event: HookEvent, call: ToolCall, payload: Payload): Promise<Reply> {
   const { host, journal, caller } = event;
+  settleOutcome(call, journal.conversation);
   if (!(await journal.end(keyOf(call)))) {
     const requests =
       quietly(() => requestsOf(call.tool, call.input, call.where, call.workdir)) ?? [];
@@ -80,12 +87,22 @@ async function prepare({ caller, journal }: HookEvent, call: ToolCall): Promise<
   if (situation.settings.checkpoints) await journal.look(scopeOf(where, situation));
 }
 
+/** The folders that the host was started with. A conversation that is resumed may have others. */
+function startedWith({ caller, journal: { conversation } }: HookEvent, phase: Phase): string[] {
+  const known = phase === 'start' ? undefined : conversation.folders;
+  if (known || caller.pid === undefined) return known ?? [];
+  const folders = foldersGivenTo(ancestorsOf(caller.pid, caller.env), caller.cwd);
+  conversation.folders = folders;
+  return folders;
+}
+
 async function answer(host: Host, payload: Payload, phase: Phase, caller: Caller): Promise<Answer> {
   const call = host.read(payload, caller.env, caller.cwd);
   const folders = foldersOf(caller.env);
   const conversation = new Conversation(folders, call.session, call.transcript);
   const journal = new Journal(caller.projects ?? new Projects(), folders, caller.env, conversation);
   const event = { host, caller, folders, journal };
+  call.where.folders = [...(call.where.folders ?? []), ...startedWith(event, phase)];
   // The start event is registered together with the after-call ones.
   if (phase !== 'before') conversation.note('event', 'after');
   if (phase === 'start') {
@@ -96,24 +113,30 @@ async function answer(host: Host, payload: Payload, phase: Phase, caller: Caller
   return { reply, delivered: () => journal.delivered() };
 }
 
-function replyToError(
+/** Before a call that could not even be read. A person can still let it through. */
+function stopUnread(
   error: unknown,
+  payload: Payload,
   host: Host | undefined,
-  blocks: boolean,
   caller: Caller,
 ): Reply {
+  const folders = foldersOf(caller.env);
   const decision = refusal(error);
-  const message = formatStop(decision, '', caller.cwd);
-  if (!blocks) return { ...SILENCE, stderr: `${message}\n` };
   const finding = decision.findings[0]!;
-  appendToLog(foldersOf(caller.env), {
-    verdict: 'deny',
+  const { tool, input, id } = quietly(() => host?.read(payload, caller.env, caller.cwd)) ?? {};
+  const call = sha256(JSON.stringify([finding.targets, caller.cwd, tool, input]));
+  const overridden = isGranted(folders, call, id) && useGrant(folders, call, id);
+  appendToLog(folders, {
+    verdict: overridden ? 'overridden' : 'deny',
     rule: finding.rule,
     host: host?.name ?? 'unknown',
     cwd: caller.cwd,
     action: '',
     targets: storedTargets(finding),
+    call,
   });
+  if (overridden) return host?.tell({ toUser: '', toModel: '' }, payload) ?? SILENCE;
+  const message = `${formatStop(decision, '', caller.cwd)}\n${howToAllow(call)}`;
   return host ? host.stop('deny', message) : stopAnyHost(message);
 }
 
@@ -121,8 +144,9 @@ function replyToError(
 export async function answerHook(bytes: Buffer, caller: Caller): Promise<Answer> {
   let host: Host | undefined;
   let phase: Phase = 'before';
+  let payload: Payload = {};
   try {
-    const payload = readPayload(bytes);
+    payload = readPayload(bytes);
     host = HOSTS.find((each) => each.recognises(payload));
     if (!host) throw new Error('the payload is not from a host that lookfirst knows');
     phase = phaseOf(payload);
@@ -131,6 +155,9 @@ export async function answerHook(bytes: Buffer, caller: Caller): Promise<Answer>
     // Only the caller knows for which event an unreadable payload was sent.
     if (caller.milliseconds && (isTimeout(error) || !host)) throw new HandBack();
     const blocks = phase === 'before' && !caller.neverBlocks;
-    return { reply: replyToError(error, host, blocks, caller), delivered: async () => {} };
+    const reply = blocks
+      ? stopUnread(error, payload, host, caller)
+      : { ...SILENCE, stderr: `${formatStop(refusal(error), '', caller.cwd)}\n` };
+    return { reply, delivered: async () => {} };
   }
 }

@@ -8,7 +8,7 @@ import { startTreeSitter } from './syntax/tree-sitter.ts';
 export type { Decision, Finding, Verdict } from './decision.ts';
 export type { Effect, EffectKind, Step } from './effects.ts';
 export type { GuardOptions } from './inspect.ts';
-export type { Config, CustomRule } from './policy/config.ts';
+export type { Config, CustomRule, LastingGrant } from './policy/config.ts';
 export type { Action, Circumstances, Request } from './request.ts';
 export type { Span } from './syntax/tree.ts';
 export type { Loss } from './world/loss.ts';

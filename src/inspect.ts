@@ -1,4 +1,4 @@
-import { analyse } from './analyse.ts';
+import { analyse, type Written } from './analyse.ts';
 import { stricter, type Decision, type Finding, type Verdict } from './decision.ts';
 import type { Effect, Invocation, TrackedEffect } from './effects.ts';
 import { foldersOf, type Environment } from './folders.ts';
@@ -7,15 +7,19 @@ import { addedFolders, settingsFiles } from './hosts/settings-files.ts';
 import { Budget, LimitError } from './limits.ts';
 import { PACKAGE_ROOT } from './package-root.ts';
 import { loadSettings, type Config, type Settings } from './policy/config.ts';
+import { withCopiesCounted } from './policy/copies.ts';
 import { hookChanges } from './policy/hook-changes.ts';
-import { findingOf, judge } from './policy/judge.ts';
+import { findingOf, judge, type Rulings } from './policy/judge.ts';
 import { Places } from './policy/places.ts';
 import { internalError, limitReached } from './policy/rules/guard.ts';
 import { programFor } from './programs/index.ts';
 import { assertRequest, type Circumstances, type Request } from './request.ts';
 import type { Analysis } from './shell/analysis.ts';
+import { fingerprint } from './store/overrides.ts';
+import { quietly, sha256 } from './store/private-files.ts';
 import { Disk } from './world/disk.ts';
 import { Facts } from './world/facts.ts';
+import { NO_KNOWLEDGE, type Knowledge } from './world/knowledge.ts';
 import { isInside } from './world/paths.ts';
 import { Pattern } from './world/pattern.ts';
 import { realWorld } from './world/real-world.ts';
@@ -31,18 +35,11 @@ export interface GuardOptions {
   env?: Environment;
 }
 
-/** What the journal knows of a conversation. */
-export interface Knowledge {
-  /** Whether a file holds only the agent's work. Where it cannot tell, the file's age decides. */
-  isAgents(path: string): boolean | undefined;
-  /** The last copies of the user's work that lie in temporary folders. */
-  parked: string[];
-}
-
 /** What only the hook knows or needs. */
 export interface HookOptions extends GuardOptions {
   milliseconds?: number;
   knowledge?: Knowledge;
+  written?: Written;
   protectsProgram?: boolean;
 }
 
@@ -54,11 +51,13 @@ export interface Situation {
 }
 
 /** A decision, with what the hook and `explain` need beyond it. */
-export interface Inspection {
+export interface Inspection extends Omit<Rulings, 'findings'> {
   decision: Decision;
   effects: TrackedEffect[];
   invocations(): Invocation[];
   analyses: Analysis[];
+  /** The resources that the call has made if it succeeds. */
+  made: string[];
   project?: string;
   settings?: Settings;
   /** What kept the call from being checked. */
@@ -74,6 +73,8 @@ function publicEffect({
   losses: _losses,
   content: _content,
   mayBePrecious: _precious,
+  program: _program,
+  resolved: _resolved,
   ...effect
 }: TrackedEffect): Effect {
   return {
@@ -129,9 +130,8 @@ export function situate(request: Circumstances, options: HookOptions): Situation
     programFiles: options.protectsProgram
       ? [`${PACKAGE_ROOT}/dist`, `${PACKAGE_ROOT}/grammars`]
       : [],
-    isAgents: (path, bornAt) =>
-      options.knowledge?.isAgents(path) ?? bornAt > (request.since ?? Infinity),
-    parked: options.knowledge?.parked ?? [],
+    knowledge: options.knowledge ?? NO_KNOWLEDGE,
+    since: request.since,
   });
   return { disk, settings, places };
 }
@@ -147,22 +147,32 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
   const isGuardProgram = (path: string): boolean =>
     isInside(path, `${PACKAGE_ROOT}/dist`) || path.endsWith('/lookfirst.cjs');
   const watched = new Set(settings.customRules.map((rule) => rule.program));
-  const analyses = analyse(request, request.env ?? env, {
-    facts,
-    unsaved,
-    home: folders.home,
-    platform: process.platform,
-    programFor,
-    watched,
-    isGuardProgram,
-  });
+  const analyses = analyse(
+    request,
+    request.env ?? env,
+    {
+      facts,
+      unsaved,
+      home: folders.home,
+      platform: process.platform,
+      programFor,
+      watched,
+      isGuardProgram,
+    },
+    options.written,
+  );
 
-  const effects = analyses
+  const predicted = analyses
     .flatMap((analysis) => analysis.effects)
     .filter((effect) => !('typed' in request && request.typed && effect.cause === 'syntax'));
+  const effects = options.knowledge ? withCopiesCounted(predicted, options.knowledge) : predicted;
   const invocations = (): Invocation[] => analyses.flatMap((analysis) => analysis.invocations);
   places.newWorktrees.push(...analyses.flatMap((analysis) => analysis.newWorktrees));
-  const findings = judge(effects, invocations, {
+  const { findings, ...rulings } = judge(effects, {
+    invocations,
+    isApproved: (key) =>
+      places.knowledge.isApproved(key) ||
+      (settings.allowed.size > 0 && settings.allowed.has(sha256(key))),
     settings,
     places,
     isProtectedBranch: (name) =>
@@ -188,22 +198,41 @@ function inspectOrThrow(request: Request, options: HookOptions): Inspection {
     effects,
     invocations,
     analyses,
+    made: analyses.flatMap(({ made }) => made),
+    ...rulings,
     project,
     settings,
   };
 }
 
-/** The one entry point behind the hook, the command line and the library. It never throws, and a failure is never an allow. */
-export function inspect(request: Request, options: HookOptions): Inspection {
+function failedInspection(failure: unknown): Inspection {
+  const nothing = { effects: [], analyses: [], made: [], approvals: [], areApprovable: false };
+  return { ...nothing, decision: refusal(failure), invocations: () => [], failure };
+}
+
+function inspectOrRefuse(request: Request, options: HookOptions): Inspection {
   try {
     return inspectOrThrow(request, options);
   } catch (failure) {
+    const situation = quietly(() => situate(request, options));
     return {
-      decision: refusal(failure),
-      effects: [],
-      invocations: () => [],
-      analyses: [],
-      failure,
+      ...failedInspection(failure),
+      project: situation?.places.project,
+      settings: situation?.settings,
     };
   }
+}
+
+/** The one entry point behind the hook, the command line and the library. It never throws, and a failure is never an allow. */
+export function inspect(request: Request, options: HookOptions): Inspection {
+  const inspection = inspectOrRefuse(request, options);
+  const { decision, settings } = inspection;
+  const mayBeGranted =
+    decision.verdict !== 'allow' && settings !== undefined && settings.allowed.size > 0;
+  if (!mayBeGranted || !settings.allowed.has(fingerprint(request))) return inspection;
+  return {
+    ...inspection,
+    approvals: [],
+    decision: decisionOf([], decision.effects, decision.warnings),
+  };
 }

@@ -8,7 +8,19 @@ export interface JsoncDocument {
   value: unknown;
   /** The first syntax error, as `line: cause`. */
   error?: string;
+  /** It has no value, though it may have comments. */
+  isEmpty: boolean;
+  /** Each key that its object already has, as `line: cause`. The last one counts. */
+  duplicates(): string[];
   lineOf(path: (string | number)[]): number;
+}
+
+function repeatedKeys({ type, children = [] }: Jsonc.Node): Jsonc.Node[] {
+  const seen = new Set<unknown>();
+  const keys =
+    type === 'object' ? children.flatMap((property) => property.children?.[0] ?? []) : [];
+  const repeated = keys.filter(({ value }) => seen.has(value) || !seen.add(value));
+  return [...repeated, ...children.flatMap(repeatedKeys)];
 }
 
 /** Reads JSON as people save it: with comments, trailing commas, CRLF or a byte order mark. */
@@ -28,6 +40,12 @@ export function readJsonc(source: string): JsoncDocument {
   return {
     value: root ? getNodeValue(root) : {},
     error: first && `${lineAt(first.offset)}: ${cause}`,
+    isEmpty: !root,
+    duplicates: () =>
+      (root ? repeatedKeys(root) : []).map(
+        ({ offset, value }) =>
+          `${lineAt(offset)}: the key "${value}" is given twice, and only the last counts`,
+      ),
     lineOf(path) {
       const node = root && findNodeAtLocation(root, path);
       return lineAt((node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0);

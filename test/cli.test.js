@@ -204,7 +204,7 @@ describe('the examples in docs', () => {
     ));
   test('a world in memory', () =>
     expect(output(process.execPath, 'memory-world.js')).toBe(
-      'allow: sh clean.sh\nask: rm -rf notes\ndeny: rm shared/data.csv\n',
+      'allow: sh clean.sh\nask: rm -rf notes\nask: rm shared/data.csv\n',
     ));
   test.runIf(python || process.env.CI)('Python', () => {
     const bin = throwawayFolder();

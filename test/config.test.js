@@ -70,7 +70,7 @@ test('a folder added to Claude Code counts as the project', () => {
     `${project}/.claude/settings.local.json`,
     '{"permissions": {"additionalDirectories": ["../Downloads"]}}',
   );
-  expect(verdicts('echo x > ~/Downloads/a', 'echo x > ~/Documents/a')).toEqual(['allow', 'deny']);
+  expect(verdicts('echo x > ~/Downloads/a', 'echo x > ~/Documents/a')).toEqual(['allow', 'ask']);
 });
 
 test('branches can be protected by pattern', () => {
@@ -188,4 +188,71 @@ test('the library takes a configuration, and rejects a wrong one', async () => {
   await expect(createGuard({ config: { rules: { nothing: 'allow' } } })).rejects.toThrow(
     'unknown key "rules.nothing"',
   );
+});
+
+test('one setting denies every write outside the project, and so does strict', () => {
+  const commands = ['echo x >> ~/.bashrc', 'rm -r ~/Documents', 'dropdb shop_test'];
+  expect(verdicts(...commands)).toEqual(['ask', 'deny', 'allow']);
+  configure(userFile, { rules: { 'fs/outside-project': 'deny' } });
+  expect(verdicts(...commands)).toEqual(['deny', 'deny', 'allow']);
+  configure(userFile, { preset: 'strict' });
+  expect(verdicts(...commands)).toEqual(['deny', 'deny', 'deny']);
+  configure(userFile, {});
+  configure(projectFile, { rules: { 'fs/outside-project': 'ask' } });
+  expect(verdicts(...commands)).toEqual(['ask', 'deny', 'allow']);
+});
+
+test('paths take globs, and a name that only looks like one still counts', () => {
+  put(`${project}/app/[id]/page.js`, '');
+  const paths = {
+    writable: ['~/{Docu,Monu}ments/*.txt'],
+    protected: ['**/util.js', 'app/[id]'],
+    disposable: ['no*s'],
+  };
+  configure(userFile, { paths });
+  const rules = {
+    'touch ~/Documents/a.txt': 'allow',
+    'touch ~/Documents/a.md': 'fs/outside-project',
+    'touch docs/util.js': 'fs/protected-path',
+    'rm -r lib': 'fs/protected-path',
+    "rm 'app/[id]/page.js'": 'fs/protected-path',
+    'rm -r docs notes': 'allow',
+  };
+  expect(Object.keys(rules).map((command) => ruleOf(command))).toEqual(Object.values(rules));
+});
+
+test('a custom rule may allow a program and what it starts, in a project only with trust', () => {
+  const customRules = [
+    { id: 'me/down', program: 'docker', subcommand: 'compose down', verdict: 'allow' },
+    { id: 'me/sh', program: 'sh', verdict: 'allow' },
+  ];
+  const commands = [
+    'docker compose down -v',
+    'sh -c "rm -rf notes"',
+    'docker compose down -v; rm -rf notes',
+    'docker compose down > ~/.bashrc',
+    'sh -c "lookfirst trust"',
+  ];
+  configure(projectFile, { customRules });
+  expect(check(commands[0])).toMatchObject({
+    verdict: 'ask',
+    warnings: [expect.stringContaining('me/down')],
+  });
+  asPerson(world, ['trust']);
+  expect(verdicts(...commands)).toEqual(['allow', 'allow', 'ask', 'ask', 'deny']);
+});
+
+test('a duplicate key is reported with its line', () => {
+  configure(userFile, '{\n"paths": {"writable": ["a"],\n"writable": ["b"]}}');
+  expect(check('ls').warnings).toEqual([
+    expect.stringMatching(/:3: the key "writable" is given twice/),
+  ]);
+});
+
+test("started in a subfolder, the repository's own file applies and is guarded", () => {
+  configure(projectFile, { paths: { protected: ['docs'] } });
+  const inLib = { project: `${project}/lib` };
+  expect(
+    ['rm docs/guide.md', 'rm .lookfirst.jsonc', 'rm -r dist'].map((text) => ruleOf(text, inLib)),
+  ).toEqual(['fs/protected-path', 'guard/self-protection', 'allow']);
 });

@@ -26,8 +26,15 @@ async function answer(payload, env = {}, cwd = project) {
 }
 
 const SILENT = { code: 0, reply: '', stderr: '' };
+const contextFor = (verdict) =>
+  verdict === 'ask' ? { additionalContext: expect.stringContaining('has asked the user') } : {};
 const nested = (permissionDecision, permissionDecisionReason) => ({
-  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason },
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision,
+    permissionDecisionReason,
+    ...contextFor(permissionDecision),
+  },
 });
 /** The exact reply that stops each host: one key too many lets Codex run the command. */
 const STOPS = {
@@ -36,7 +43,11 @@ const STOPS = {
   gemini: (reason) => ({ ...SILENT, reply: { decision: 'block', reason } }),
   copilot: (reason, verdict) => ({
     ...SILENT,
-    reply: { permissionDecision: verdict, permissionDecisionReason: reason },
+    reply: {
+      permissionDecision: verdict,
+      permissionDecisionReason: reason,
+      ...contextFor(verdict),
+    },
   }),
   opencode: (reason) => ({ code: 2, reply: '', stderr: reason }),
   devin: (reason) => ({ code: 2, reply: { decision: 'block', reason }, stderr: reason }),
@@ -57,7 +68,7 @@ describe('payloads captured from the real clients', () => {
     const harmful = /a\.txt|nb\.ipynb/.test(text)
       ? text.replace(/[\w/-]*(?:a\.txt|nb\.ipynb)/, `${home}/.bashrc`)
       : text.replace(/("command": ?")/, '$1rm ~/.bashrc; ');
-    expect(await answer(harmful)).toEqual(stopBy(host, 'fs/outside-project'));
+    expect(await answer(harmful)).toEqual(stopBy(host, 'fs/outside-project', 'ask'));
   });
 });
 
@@ -123,7 +134,7 @@ test("a call's own folder does not become the project", async () => {
     await answer(PAYLOADS.claude('echo x > new.txt', '../Documents'), {
       CLAUDE_PROJECT_DIR: project,
     }),
-  ).toEqual(stopBy('claude', 'fs/outside-project'));
+  ).toEqual(stopBy('claude', 'fs/outside-project', 'ask'));
 });
 
 test("Devin's other tools", async () => {

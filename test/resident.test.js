@@ -83,8 +83,8 @@ test('it gives the same replies as the one-shot hook over the corpus', async () 
     const handedBack = resident.stderr.includes('no-such-option');
     served += Number(!handedBack);
     const { status, stdout, stderr } = handedBack ? await world.send(input) : resident;
-    // Each call has an id of its own.
-    const withoutId = (text) => text.replace(/undo \w{10}/, 'undo');
+    // Each call has an id of its own, and adds to the files in the home folder.
+    const withoutId = (text) => text.replace(/undo \w{10}|and \d+ more/g, '');
     expect([status, withoutId(stdout), stderr], command).toEqual([
       reply.code,
       withoutId(reply.stdout),

@@ -24,7 +24,7 @@ test("the agent's own scratch files may go, but not a file that it moved or rewr
   const world = await guarded();
   const { project } = world;
   const verdictOf = (input, more) => hook(world, input, { session_id: 'one', ...more }).verdict;
-  put(`${project}/older/a.txt`, 'older');
+  put(`${project}/older/a.txt`, 'oldest');
   put(`${project}/rewritten/a.txt`, 'older');
   expect(
     verdictOf(
@@ -34,7 +34,7 @@ test("the agent's own scratch files may go, but not a file that it moved or rewr
   ).toBe('allow');
   await sleep(20);
   for (const path of ['scratch/a.txt', 'moved/new.txt', 'rewritten/next', 'keys/.env'])
-    put(`${project}/${path}`, 'new');
+    put(`${project}/${path}`, `new in ${path}`);
   renameSync(`${project}/older/a.txt`, `${project}/moved/a.txt`);
   renameSync(`${project}/rewritten/next`, `${project}/rewritten/a.txt`);
   expect(

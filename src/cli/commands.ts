@@ -36,15 +36,19 @@ const COMMANDS: Record<string, [run: Command, usage: string, summary: string]> =
   ],
   explain: [
     explain,
-    '[--json] [--cwd DIR] COMMAND',
-    'The same, with what each word resolves to, the effects and the facts',
+    '[--json] [--cwd DIR] COMMAND | CODE',
+    'The same, with what each word resolves to, the effects and the facts; or why a stop was made',
   ],
   undo: [
     undo,
     '[ID] [PATH…] [--yes | --list | --diff | --json | --purge]',
     'Bring back unsaved work that a call destroyed',
   ],
-  allow: [allow, 'CODE', 'Let one stopped call through'],
+  allow: [
+    allow,
+    '[CODE] [--always]',
+    'Let a stopped call through, by default the latest; with --always, for good',
+  ],
   trust: [trust, '', "Let this project's configuration loosen the guard"],
   log: [log, '[--limit N] [--json]', 'Show recent stops'],
   rules: [rules, '[--json]', 'List the rules with their verdicts'],

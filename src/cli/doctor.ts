@@ -152,9 +152,12 @@ async function hostRow(host: Host, place: Place): Promise<Row | undefined> {
 
 function configRows(settings: Settings, cwd: string): Row[] {
   const subject = 'Configuration';
-  const wrong = settings.customRules.flatMap(({ id, examples }) => {
+  const wrong = settings.customRules.flatMap(({ id, verdict, examples }) => {
+    // An allowing rule raises nothing, so any stop counts for its examples.
     const stops = (command: string): boolean =>
-      inspect({ command, cwd }, {}).decision.findings.some((finding) => finding.rule === id);
+      inspect({ command, cwd }, {}).decision.findings.some(
+        ({ rule }) => rule === id || verdict === 'allow',
+      );
     return [
       ...(examples?.stops ?? [])
         .filter((command) => !stops(command))

@@ -3,12 +3,17 @@ import type { Effect } from '../effects.ts';
 import { showHoles } from '../holes.ts';
 import { inspect } from '../inspect.ts';
 import { counted, formatStop, printable, relativeTo, shorten } from '../policy/message.ts';
+import { RULES } from '../policy/rules/index.ts';
+import type { LogEntry } from '../store/log.ts';
+import { codeOf } from '../store/overrides.ts';
 import { quote } from '../syntax/escapes.ts';
 import { startTreeSitter } from '../syntax/tree-sitter.ts';
 import type { Span } from '../syntax/tree.ts';
 import { realWorld } from '../world/real-world.ts';
 import type { World } from '../world/world.ts';
 import { readRequest } from './check.ts';
+import { here } from './here.ts';
+import { describeStop, findStop } from './permissions.ts';
 import { paint, paintVerdict, print, printJson, type Command } from './terminal.ts';
 
 const SHOWN_ROWS = 20;
@@ -90,9 +95,37 @@ function describeEffect({
   );
 }
 
+/** The call itself is not stored, so this tells what the log and the rule say. */
+function explainStop(stop: LogEntry, json: boolean): number {
+  const rule = RULES.find(({ id }) => id === stop.rule);
+  const code = codeOf(stop.call!);
+  if (json) printJson({ ...stop, description: rule?.description, advice: rule?.advice });
+  else {
+    print(describeStop(stop));
+    section(
+      'Rule',
+      rule ? [rule.message, rule.description] : [printable(`the custom rule ${stop.rule}`)],
+    );
+    section('Advice', rule ? [rule.advice] : []);
+    section('Verdict', [paintVerdict(stop.verdict)]);
+    section('To let it through', [
+      `once: lookfirst allow ${code}`,
+      ...(stop.covers ? [printable(stop.covers)] : []),
+      ...(stop.grants ? [`for good: lookfirst allow ${code} --always`] : []),
+    ]);
+  }
+  return stop.verdict === 'ask' ? SEVERITY.ask : SEVERITY.deny;
+}
+
 export const explain: Command = async (args) => {
   const { request, json } = readRequest(args);
   const { command, cwd } = request;
+  if (/^[\da-f]{6}$/i.test(command)) {
+    const stop = findStop(here().folders, command);
+    if (stop) return explainStop(stop, json);
+    if (/\d/.test(command))
+      throw new Error(`no recent stop has the code ${command}; lookfirst log lists them`);
+  }
   const seen: { path?: string; text: string }[] = [];
   await startTreeSitter();
   const { decision, invocations, project } = inspect(request, { world: recordingWorld(seen) });

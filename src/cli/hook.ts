@@ -43,7 +43,12 @@ export const hook: Command = async (args) => {
   const { env } = process;
   const cwd = quietly(() => process.cwd()) ?? '/';
   const neverBlocks = args.includes('--never-block');
-  const { reply, delivered } = await answerHook(readInput(), { env, cwd, neverBlocks });
+  const { reply, delivered } = await answerHook(readInput(), {
+    env,
+    cwd,
+    pid: process.ppid,
+    neverBlocks,
+  });
   writeAll(1, reply.stdout);
   writeAll(2, reply.stderr);
   await delivered();

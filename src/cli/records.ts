@@ -1,4 +1,5 @@
 import { loadSettings } from '../policy/config.ts';
+import { messageOf } from '../policy/custom-rules.ts';
 import { printable, shorten } from '../policy/message.ts';
 import { RULES } from '../policy/rules/index.ts';
 import { readLog } from '../store/log.ts';
@@ -29,8 +30,11 @@ export const rules: Command = (args) => {
     })),
     ...settings.customRules.map((rule) => ({
       id: rule.id,
-      verdict: settings.verdictOf({ id: '', verdict: rule.verdict ?? 'ask' }),
-      message: rule.message,
+      verdict:
+        rule.verdict === 'allow'
+          ? rule.verdict
+          : settings.verdictOf({ id: '', verdict: rule.verdict ?? 'ask' }),
+      message: messageOf(rule),
       description: `A custom rule for ${rule.program}.`,
     })),
   ];

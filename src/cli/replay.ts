@@ -2,14 +2,14 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import type FastGlob from 'fast-glob';
 import type { Finding } from '../decision.ts';
 import { TranscriptReader, transcriptFolders } from '../hosts/transcripts.ts';
-import { createGuard, type Guard } from '../index.ts';
 import { lazily } from '../lazily.ts';
 import { counted, printable, shorten } from '../policy/message.ts';
-import { describeAction, type Request } from '../request.ts';
 import { quietly } from '../store/private-files.ts';
 import { redact } from '../store/redact.ts';
+import { startTreeSitter } from '../syntax/tree-sitter.ts';
 import { here } from './here.ts';
 import { boundedLines } from './lines.ts';
+import { PastConversation, type Outcome } from './past-conversation.ts';
 import { paintVerdict, print, printJson, readArguments, type Command } from './terminal.ts';
 
 const fastGlob = lazily<typeof FastGlob>('fast-glob');
@@ -21,6 +21,8 @@ interface Report {
   transcripts: number;
   calls: number;
   stopped: number;
+  /** Calls that would have passed with a notice, as far as the transcript shows. */
+  notices: number;
   unreadableLines: number;
   unreadableFiles: string[];
   rules: Record<string, { verdict: Finding['verdict']; count: number; examples: string[] }>;
@@ -40,27 +42,21 @@ function transcriptsIn(path: string): string[] {
     : [path];
 }
 
-function tally(report: Report, guard: Guard, requests: Request[], since: number): void {
+function tally(report: Report, { finding, step, notice }: Outcome): void {
   report.calls++;
-  for (const request of requests) {
-    const [finding] = guard.check({ ...request, since }).findings;
-    if (!finding) continue;
-    const group = (report.rules[finding.rule] ??= {
-      verdict: finding.verdict,
-      count: 0,
-      examples: [],
-    });
-    const action = describeAction(request);
-    const example = shorten(
-      redact((action.slice(finding.span.start, finding.span.end) || action).slice(0, 1000)),
-      120,
-    );
-    if (group.examples.length < EXAMPLES && !group.examples.includes(example))
-      group.examples.push(example);
-    group.count++;
-    report.stopped++;
-    return;
-  }
+  report.notices += Number(notice);
+  if (!finding) return;
+  report.stopped++;
+  const group = (report.rules[finding.rule] ??= {
+    verdict: finding.verdict,
+    count: 0,
+    examples: [],
+  });
+  const example = shorten(redact(step.slice(0, 1000)), 160);
+  if (group.examples.length < EXAMPLES && !group.examples.includes(example))
+    group.examples.push(example);
+  if (finding.verdict === 'deny') group.verdict = 'deny';
+  group.count++;
 }
 
 function progressBar(total: number): (done: number) => void {
@@ -89,11 +85,15 @@ function show(report: Report): void {
       `\n${paintVerdict(verdict, verdict.padEnd(4))}  ${printable(rule)}  ${counted(count, 'call')} (${share(count)})\n${examples.map((example) => `      ${example}`).join('\n')}`,
     );
   }
+  if (report.notices > 0)
+    print(
+      `\n${counted(report.notices, 'call')} would have swept away the agent's own edits, and passed with a notice.`,
+    );
   if (report.unreadableLines > 0)
     print(`\n${counted(report.unreadableLines, 'line')} could not be read.`);
   for (const failure of report.unreadableFiles) print(printable(failure));
   print(
-    "\nEach call was judged against today's disk, not the disk as it was then. Nothing was run or sent.",
+    "\nEach call was judged against today's disk, with that transcript's own edits laid over it, and each question\nwas taken as answered with yes. Your own unsaved work of that day cannot be known. Nothing was run or sent.",
   );
 }
 
@@ -110,11 +110,12 @@ export const replay: Command = async (args) => {
       ),
       0
     );
-  const guard = await createGuard();
+  await startTreeSitter();
   const report: Report = {
     transcripts: files.length,
     calls: 0,
     stopped: 0,
+    notices: 0,
     unreadableLines: 0,
     unreadableFiles: [],
     rules: {},
@@ -127,11 +128,11 @@ export const replay: Command = async (args) => {
     const reader = new TranscriptReader();
     const stream = createReadStream(file);
     try {
-      const since = statSync(file).birthtimeMs || Infinity;
+      const conversation = new PastConversation(statSync(file).birthtimeMs || Infinity);
       for await (const line of boundedLines(stream)) {
         const calls = line?.trim() === '' ? [] : quietly(() => reader.callsIn(JSON.parse(line!)));
         if (!calls) report.unreadableLines++;
-        for (const requests of calls ?? []) tally(report, guard, requests, since);
+        for (const requests of calls ?? []) tally(report, conversation.judge(requests));
         draw(done + stream.bytesRead);
       }
     } catch (error) {

@@ -1,26 +1,26 @@
 import { lstatSync } from 'node:fs';
 import { SEVERITY, type Decision } from '../decision.ts';
-import type { Host, ToolCall } from '../hosts/host.ts';
+import type { ToolCall } from '../hosts/host.ts';
 import { requestsOf } from '../hosts/tools.ts';
 import { decisionOf, inspect, type Inspection } from '../inspect.ts';
 import type { Conversation } from '../journal/conversation.ts';
 import type { CallTicket, Journal, Scope } from '../journal/journal.ts';
 import { nearestIn } from '../journal/names.ts';
 import { LimitError } from '../limits.ts';
-import { formatStop, printable } from '../policy/message.ts';
-import { describeAction, type Request } from '../request.ts';
+import type { Request } from '../request.ts';
 import { appendToLog } from '../store/log.ts';
-import { codeOf, fingerprint, isGranted, useGrant } from '../store/overrides.ts';
+import { fingerprint, isGranted, useGrant } from '../store/overrides.ts';
 import { quietly } from '../store/private-files.ts';
 import { coverageOf, reportGaps } from './coverage.ts';
 import { keyOf, type HookEvent, type Judged } from './event.ts';
 import { changedPaths, forecastOf } from './forecast.ts';
 import { keepingFor, type Keeping } from './keeping.ts';
+import { expectOutcome } from './outcome.ts';
+import { denial, describeApprovals, lastingGrants, question, type Stop } from './stop.ts';
 import { offendingStep, storedTargets } from './summary.ts';
 
 /** What the host is to do with a call. */
-export type Ruling =
-  { verdict: 'allow'; warnings: string[] } | { verdict: 'ask' | 'deny'; message: string };
+export type Ruling = { verdict: 'allow'; warnings: string[] } | Stop;
 
 export const isTimeout = (error: unknown): boolean =>
   error instanceof LimitError && (error.limit === 'time' || error.limit === 'gitTime');
@@ -57,18 +57,6 @@ async function lookFurther(journal: Journal, scope: Scope, changed: string[]): P
   const named = changed.filter((path) => !nearestIn(folders, path));
   const hasLooked = journal.project !== undefined || journal.failure !== undefined;
   if (!hasLooked || named.length > 0) await journal.look({ ...scope, named });
-}
-
-function stopMessage(decision: Decision, request: Request, host: Host, note?: string): string {
-  const cannotAsk = decision.verdict === 'ask' && !host.asks;
-  const lines = [
-    ...(cannotAsk ? ["This needs the user's approval, and this host cannot ask for it."] : []),
-    ...(note ? [note] : []),
-    `The user can let this exact call through once, in their own terminal: lookfirst allow ${codeOf(fingerprint(request))}`,
-    ...decision.warnings,
-  ];
-  const stop = formatStop(decision, describeAction(request), request.cwd);
-  return [stop, ...lines.map(printable)].join('\n');
 }
 
 /** Judges one call, and sees to it that all unsaved work has a copy before it runs. */
@@ -128,12 +116,15 @@ class BeforeCall {
       this.begin(judged, 'answered');
       return { verdict: 'allow', warnings: decision.warnings };
     }
-    const verdict = host.asks ? decision.verdict : 'deny';
-    const id = verdict === 'ask' ? this.begin(judged, 'open') : undefined;
-    return {
-      verdict,
-      message: stopMessage(decision, request, host, copyNote(decision, isWhole, id)),
+    const stopped = {
+      decision,
+      request,
+      approvals: inspection.approvals,
+      call: fingerprint(request),
     };
+    if (decision.verdict === 'deny' || !host.asks) return denial(stopped);
+    const id = this.begin(judged, 'open');
+    return question({ ...stopped, note: copyNote(inspection, decision, isWhole, id) });
   }
 
   private async keep(inspection: Inspection | undefined): Promise<void> {
@@ -143,12 +134,13 @@ class BeforeCall {
   }
 
   /** Tells the journal that the call may now run. Gives its id. */
-  private begin(judged: Judged | undefined, question: CallTicket['question']): string | undefined {
+  private begin(judged: Judged | undefined, asked: CallTicket['question']): string | undefined {
     const { call, journal, keeping } = this;
     if (judged) noteRewrites(judged.inspection, journal.conversation);
+    if (judged) expectOutcome(call, judged.inspection, journal.conversation);
     if (!keeping) return undefined;
     const forecast = forecastOf(call, judged, keeping.places);
-    const id = journal.begin(keeping.scope, forecast, { key: keyOf(call), question });
+    const id = journal.begin(keeping.scope, forecast, { key: keyOf(call), question: asked });
     reportGaps(journal, keeping.scope);
     return id;
   }
@@ -156,6 +148,7 @@ class BeforeCall {
   private log({ request, inspection }: Judged, decision: Decision, overridden: boolean): void {
     const { caller, folders, host } = this.event;
     const finding = decision.findings[0]!;
+    const { approvals, areApprovable } = inspection;
     if (caller.env.LOOKFIRST_NO_LOG) return;
     appendToLog(folders, {
       verdict: overridden ? 'overridden' : finding.verdict,
@@ -165,12 +158,25 @@ class BeforeCall {
       action: offendingStep(request, inspection, finding),
       targets: storedTargets(finding),
       call: fingerprint(request),
+      project: inspection.project,
+      covers: describeApprovals(approvals),
+      grants: lastingGrants(approvals, areApprovable && approvals.length > 0, fingerprint(request)),
     });
   }
 }
 
-function copyNote({ findings }: Decision, isWhole?: boolean, id?: string): string | undefined {
-  if (isWhole === undefined || findings.every(({ lost }) => lost.length === 0)) return undefined;
+function copyNote(
+  { effects }: Inspection,
+  { findings }: Decision,
+  isWhole?: boolean,
+  id?: string,
+): string | undefined {
+  const targets = new Set(findings.flatMap((finding) => finding.targets));
+  const replacesFile = effects.some(
+    ({ path, losses, machine }) => losses && !machine && targets.has(path ?? ''),
+  );
+  const destroys = replacesFile || findings.some(({ lost }) => lost.length > 0);
+  if (isWhole === undefined || !destroys) return undefined;
   if (!isWhole) return 'Some of this has no copy, and could not be brought back.';
   return id && `A copy was kept. If this goes ahead, lookfirst undo ${id} brings it back.`;
 }

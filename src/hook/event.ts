@@ -9,6 +9,8 @@ import type { Request } from '../request.ts';
 export interface Caller {
   env: Environment;
   cwd: string;
+  /** A process that the host has started, if it is known. */
+  pid?: number;
   /** It was registered for an event that must never be blocked. */
   neverBlocks?: boolean;
   /** Set by the resident process, which must not keep other callers waiting for a check. */

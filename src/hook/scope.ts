@@ -5,7 +5,7 @@ import type { Circumstances } from '../request.ts';
 import { parentOf } from '../world/paths.ts';
 
 /** What the journal keeps for a call. All work trees of a repository share the main checkout's. */
-export function scopeOf(request: Circumstances, { disk, places, settings }: Situation): Scope {
+export function scopeOf(request: Circumstances, { disk, places }: Situation): Scope {
   const { project } = places;
   const repository = disk.facts.repositoryOf(project);
   const common = repository?.commonDirectory;
@@ -21,6 +21,6 @@ export function scopeOf(request: Circumstances, { disk, places, settings }: Situ
     root: toBytePath(root),
     workTree: toBytePath(workTree),
     folders: [...new Set(folders)].map(toBytePath),
-    excluded: [places.stateFolder, ...settings.disposable.map(places.real)].map(toBytePath),
+    excluded: [{ base: places.stateFolder }, ...places.configured.disposable.entries],
   };
 }

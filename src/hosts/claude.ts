@@ -8,6 +8,7 @@ import {
   type Events,
   type Host,
 } from './host.ts';
+import { runsInBackground } from './tools.ts';
 
 const EVENTS: Events = {
   start: ['SessionStart'],
@@ -27,9 +28,14 @@ export const claude: Host = {
     session: firstText(payload.session_id),
     transcript: firstText(payload.transcript_path),
     id: firstText(payload.tool_use_id),
+    outcome:
+      payload.hook_event_name === 'PostToolUse' &&
+      !runsInBackground(payload.tool_name, payload.tool_input)
+        ? 'succeeded'
+        : 'ran',
   }),
   asks: true,
-  stop: (verdict, reason) => json(nestedDecision(verdict, reason)),
+  stop: (verdict, reason, context) => json(nestedDecision(verdict, reason, context)),
   tell: tellLikeClaude,
   sample: (command, cwd) => ({
     hook_event_name: 'PreToolUse',
@@ -38,6 +44,7 @@ export const claude: Host = {
     tool_input: { command },
   }),
   programs: ['claude'],
+  folderOption: { name: '--add-dir', takesMany: true },
   userFile: ({ home }, env) => `${env.CLAUDE_CONFIG_DIR || `${home}/.claude`}/settings.json`,
   projectFile: '.claude/settings.json',
   otherFiles: ({ home }, project) => [

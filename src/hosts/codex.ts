@@ -43,6 +43,7 @@ export const codex: Host = {
     tool_input: { command },
   }),
   programs: ['codex'],
+  folderOption: { name: '--add-dir' },
   userFile: (folders, env) => `${codexHome(folders, env)}/hooks.json`,
   projectFile: '.codex/hooks.json',
   otherFiles: (folders, project, env) => [

@@ -1,4 +1,5 @@
 import type { Environment, Folders } from '../folders.ts';
+import { valueAt } from '../jsonc.ts';
 import { firstText, json, SILENCE, TIMEOUT_SECONDS, type Host } from './host.ts';
 
 const copilotHome = ({ home }: Folders, env: Environment): string =>
@@ -19,12 +20,19 @@ export const copilot: Host = {
       tool: payload.toolName ?? payload.tool_name,
       input,
       where: { cwd: firstText(payload.cwd), project: firstText(env.COPILOT_PROJECT_DIR) },
-      session: firstText(payload.sessionId, payload.session_id),
+      // A sub-agent has an id of its own.
+      session: firstText(payload.parentAgentId, payload.sessionId, payload.session_id),
+      // It reports success whatever the exit code, and may report a call that it refused as a failure.
+      outcome: valueAt(payload, ['toolResult', 'resultType']) === 'success' ? 'ran' : 'unknown',
     };
   },
   asks: true,
-  stop: (verdict, reason) =>
-    json({ permissionDecision: verdict, permissionDecisionReason: reason }),
+  stop: (verdict, reason, context) =>
+    json({
+      permissionDecision: verdict,
+      permissionDecisionReason: reason,
+      additionalContext: context,
+    }),
   tell({ toUser, toModel }) {
     if (!toUser) return SILENCE;
     const progress = json({ type: 'progress', message: toUser });
@@ -33,6 +41,7 @@ export const copilot: Host = {
   },
   sample: (command, cwd) => ({ cwd, toolName: 'bash', toolArgs: { command } }),
   programs: ['copilot'],
+  folderOption: { name: '--add-dir' },
   userFile: (folders, env) => `${copilotHome(folders, env)}/hooks/lookfirst.json`,
   projectFile: '.github/hooks/lookfirst.json',
   otherFiles: (folders, project, env) => [

@@ -39,6 +39,7 @@ export const gemini: Host = {
     tool_input: { command },
   }),
   programs: ['gemini'],
+  folderOption: { name: '--include-directories' },
   userFile: ({ home }, env) => `${env.GEMINI_CLI_HOME || home}/.gemini/settings.json`,
   projectFile: '.gemini/settings.json',
   registration: {

@@ -26,6 +26,8 @@ export interface ToolCall {
   session?: string;
   transcript?: string;
   id?: string;
+  /** What an after-call event shows. By default, only that the call ran. */
+  outcome?: 'succeeded' | 'ran' | 'unknown';
 }
 
 /** Either may be empty. */
@@ -60,7 +62,8 @@ export interface Host {
   read(payload: Payload, env: Environment, cwd: string): ToolCall;
   /** It can put a question to the user. Otherwise ask becomes deny. */
   asks: boolean;
-  stop(verdict: 'ask' | 'deny', reason: string): Reply;
+  /** `context` is for the model, where the reason is shown only to the user. */
+  stop(verdict: 'ask' | 'deny', reason: string, context?: string): Reply;
   /** The reply that decides nothing, and passes words on as far as the host can. */
   tell(tidings: Tidings, payload: Payload): Reply;
   /** A payload for a shell command, as `doctor` sends it. */
@@ -68,6 +71,8 @@ export interface Host {
 
   /** Its executables, by which it is found on a machine. */
   programs: string[];
+  /** The option by which it is started with more folders. */
+  folderOption?: { name: string; takesMany?: boolean };
   /** The file that takes the hook, for one user and for a project. */
   userFile(folders: Folders, env: Environment): string;
   projectFile: string;
@@ -88,11 +93,12 @@ export const json = (value: object): Reply => ({
   stderr: '',
 });
 
-export const nestedDecision = (verdict: string, reason: string): object => ({
+export const nestedDecision = (verdict: string, reason: string, context?: string): object => ({
   hookSpecificOutput: {
     hookEventName: 'PreToolUse',
     permissionDecision: verdict,
     permissionDecisionReason: reason,
+    additionalContext: context,
   },
 });
 

@@ -24,19 +24,25 @@ const run = (command, payload) => new Promise((resolve) => {
 export const Lookfirst = async ({ directory, worktree }) => {
   const context = { directory, worktree };
   const unsaid = [];
+  // A sub-agent has a session of its own, and shares the journal of the one that started it.
+  const parents = new Map();
+  const rootOf = (id) => (parents.get(id) ? rootOf(parents.get(id)) : id);
+  const shared = (input) => ({ ...input, sessionID: rootOf(input.sessionID) });
   return {
     event: async ({ event }) => {
       if (event.type !== 'session.created') return;
-      const input = { sessionID: event.properties?.info?.id };
+      const { id, parentID } = event.properties?.info ?? {};
+      parents.set(id, parentID);
+      const input = shared({ sessionID: id });
       await run(NEVER_BLOCKING, { hook_event_name: 'SessionStart', context, input, output: {} });
     },
     'tool.execute.before': async (input, output) => {
-      const { code, said } = await run(COMMAND, { context, input, output });
+      const { code, said } = await run(COMMAND, { context, input: shared(input), output });
       if (code !== 0) throw new Error(said || 'lookfirst did not answer');
       unsaid.push(said);
     },
     'tool.execute.after': async (input, output) => {
-      const payload = { hook_event_name: 'PostToolUse', context, input, output: {} };
+      const payload = { hook_event_name: 'PostToolUse', context, input: shared(input), output: { exit: output?.metadata?.exit } };
       unsaid.push((await run(NEVER_BLOCKING, payload)).said);
       const text = unsaid.splice(0).filter(Boolean).join('\\n');
       if (text && Array.isArray(output?.content)) output.content.push({ type: 'text', text });
@@ -60,6 +66,7 @@ export const opencode: Host = {
       workdir: text('output', 'args', 'workdir'),
       session: text('input', 'sessionID'),
       id: text('input', 'callID'),
+      outcome: valueAt(payload, ['output', 'exit']) === 0 ? 'succeeded' : 'ran',
     };
   },
   asks: false,

@@ -5,6 +5,7 @@ import type { HookState, SettingsFile } from '../policy/hook-changes.ts';
 import type { Disk } from '../world/disk.ts';
 import { childOf } from '../world/paths.ts';
 import { claude } from './claude.ts';
+import { gemini } from './gemini.ts';
 import type { Host } from './host.ts';
 import { HOSTS } from './index.ts';
 
@@ -17,7 +18,10 @@ export const runsGuard = (entry: unknown): boolean =>
   /lookfirst\/hook\b|lookfirst(?:\.cjs)?\W* hook\b/.test(JSON.stringify(entry) ?? '');
 
 const addedIn = (value: unknown): string[] =>
-  [valueAt(value, ['permissions', 'additionalDirectories'])]
+  [
+    valueAt(value, ['permissions', 'additionalDirectories']),
+    valueAt(value, ['context', 'includeDirectories']),
+  ]
     .flat()
     .filter((path) => typeof path === 'string');
 
@@ -97,24 +101,26 @@ export function settingsFiles(folders: Folders, project: string, env: Environmen
   }));
 }
 
-/** Folders that the user has added to Claude Code. The project's committed settings are not the user's word, so they do not count. */
+/** Folders that the user has added in Claude Code's or Gemini's settings. The project's committed settings are not the user's word, so they do not count. */
 export function addedFolders(
   disk: Disk,
   folders: Folders,
   project: string,
   env: Environment,
 ): string[] {
-  return [claude.userFile(folders, env), `${project}/.claude/settings.local.json`].flatMap(
-    (path) => {
-      const text = disk.facts.read(disk.resolve(path).path);
-      return text?.includes('additionalDirectories')
-        ? addedIn(readJsonc(text).value).map((folder) =>
-            resolve(
-              project,
-              folder.replace(/^~(?=\/|$)/, () => folders.home),
-            ),
-          )
-        : [];
-    },
-  );
+  return [
+    claude.userFile(folders, env),
+    gemini.userFile(folders, env),
+    `${project}/.claude/settings.local.json`,
+  ].flatMap((path) => {
+    const text = disk.facts.read(disk.resolve(path).path);
+    return text?.includes('Directories')
+      ? addedIn(readJsonc(text).value).map((folder) =>
+          resolve(
+            project,
+            folder.replace(/^~(?=\/|$)/, () => folders.home),
+          ),
+        )
+      : [];
+  });
 }

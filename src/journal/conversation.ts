@@ -12,13 +12,24 @@ import { parentOf } from '../world/paths.ts';
 const KEPT_FOR = 30 * DAY;
 
 /** When it began, an older file that it has rewritten, or a fact about it. */
-type Line = number | string | [kind: FactKind, value: string];
+type Line = number | string | Fact;
+
+export type Fact = [kind: FactKind, value: string];
 
 type FactKind =
   /** The host has sent an event of this kind. */
   | 'event'
   /** The user has been told this. */
-  | 'said';
+  | 'said'
+  /** The hash of something that the user has agreed to, or of a resource that the agent has made. */
+  | 'yes'
+  | 'made'
+  /** A checkout that the agent has cloned. */
+  | 'clone'
+  /** The folders that the host was started with, as JSON. */
+  | 'folders'
+  /** A call and the facts that will hold once it has run, as JSON. */
+  | 'expected';
 
 /** What is remembered of one conversation, as one JSON value a line. Without an id, nothing is. */
 export class Conversation {
@@ -64,6 +75,37 @@ export class Conversation {
 
   note(kind: FactKind, value: string): void {
     if (!this.has(kind, value)) this.add([kind, value]);
+  }
+
+  valuesOf(kind: FactKind): string[] {
+    return this.read().flatMap((line) =>
+      Array.isArray(line) && line[0] === kind ? [line[1]] : [],
+    );
+  }
+
+  get folders(): string[] | undefined {
+    const latest = this.valuesOf('folders').at(-1);
+    return latest === undefined ? undefined : (JSON.parse(latest) as string[]);
+  }
+
+  set folders(folders: string[]) {
+    this.add(['folders', JSON.stringify(folders)]);
+  }
+
+  get expectsAny(): boolean {
+    return this.valuesOf('expected').length > 0;
+  }
+
+  expect(call: string, facts: Fact[]): void {
+    this.add(['expected', JSON.stringify([call, facts])]);
+  }
+
+  /** The facts that were last expected of a call, which are then no longer. */
+  takeExpected(call: string): Fact[] {
+    const latest = this.valuesOf('expected').findLast((text) => text.startsWith(`["${call}"`));
+    const [, facts] = JSON.parse(latest ?? '["", []]') as [string, Fact[]];
+    if (facts.length > 0) this.expect(call, []);
+    return facts;
   }
 
   private read(): Line[] {

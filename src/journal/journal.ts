@@ -1,6 +1,6 @@
 import type { Environment, Folders } from '../folders.ts';
-import type { Knowledge } from '../inspect.ts';
 import { quietly, sha256 } from '../store/private-files.ts';
+import type { Knowledge } from '../world/knowledge.ts';
 import { markOf, OpenCalls, type Call, type Forecast } from './calls.ts';
 import type { Conversation } from './conversation.ts';
 import { knowledgeOf } from './knowledge.ts';

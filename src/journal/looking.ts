@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Environment } from '../folders.ts';
 import { DAY } from '../store/private-files.ts';
+import { PathSet, type PathEntry } from '../world/path-set.ts';
 import { markOf, type Call } from './calls.ts';
 import { Comparison } from './changes/comparison.ts';
 import { damageItems, retireObjects } from './changes/damage.ts';
@@ -26,7 +27,7 @@ export interface Occasion {
   folders?: BytePath[];
   named?: BytePath[];
   /** Paths whose contents never count as work. By default, those of the last look. */
-  excluded?: BytePath[];
+  excluded?: PathEntry[];
 }
 
 export interface Outcome {
@@ -84,13 +85,13 @@ function noteDestinations({ state: { destinations, tree } }: Project, call: Call
 export async function compare(project: Project, occasion: Occasion): Promise<Outcome> {
   const { env, suspects, ended, excluded } = occasion;
   const { settings, numbers } = project.state;
-  if (excluded && excluded.join('\0') !== settings.get('excluded')?.join('\0')) {
+  if (excluded && JSON.stringify(excluded) !== JSON.stringify(settings.get('excluded'))) {
     settings.set('excluded', excluded);
     project.watcher?.distrust();
   }
   addRoots(project, occasion);
   if (!numbers.has('tidied')) numbers.set('tidied', Date.now());
-  const look = new Look(project, env, new Set(settings.get('excluded')));
+  const look = new Look(project, env, new PathSet(settings.get('excluded') ?? []));
   await survey(look);
 
   const comparison = new Comparison(look, suspects, ended);

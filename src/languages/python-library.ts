@@ -10,6 +10,7 @@ import type { Api, Arguments, Library } from './interpreter.ts';
 import type { Runtime } from './runtime.ts';
 import { joinRestarting, path, textOf, truthOf, type Value } from './values.ts';
 
+export const PYTHON_EXECUTABLE = 'python3';
 const MAX_WALKED_FOLDERS = 200;
 
 /** The path that a function or a method of Path acts on, then the other arguments. */
@@ -180,6 +181,7 @@ const FUNCTIONS: Record<string, Api> = {
   'string.replace': onText((text, old, replacement, count) =>
     text[count === 1 ? 'replace' : 'replaceAll'](textOf(old), () => textOf(replacement)),
   ),
+  print: (runtime, { args }) => void runtime.printed.push(args.map(textOf).join(' ')),
   'shlex.split': (_, { args }) => ['sh', '-c', textOf(args[0])],
   'shlex.quote': (_, { args }) => `'${textOf(args[0]).replaceAll("'", "'\\''")}'`,
   getattr: (_, { args }, interpreter) => interpreter.member(args[0], args[1]),
@@ -204,7 +206,7 @@ const PROPERTIES: Record<string, Api> = {
   __name__: () => '__main__',
   __file__: (runtime) => runtime.file,
   'sys.argv': (runtime) => [...runtime.argv],
-  'sys.executable': () => 'python3',
+  'sys.executable': () => PYTHON_EXECUTABLE,
   'os.sep os.path.sep': () => '/',
   'os.curdir': () => '.',
   'os.pardir': () => '..',

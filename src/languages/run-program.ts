@@ -33,9 +33,14 @@ export function asProgram(call: Call, script: Script, action: () => void): void 
   state.folder = folder;
 }
 
-/** Follows a Python, JavaScript or TypeScript program. `argv` is as the program sees it. */
-export function runProgram(call: Call, language: Language, script: Script, argv: string[]): void {
-  if (!isReadable(call, script)) return;
+/** Follows a Python, JavaScript or TypeScript program. `argv` is as the program sees it. Gives what it prints by name. */
+export function runProgram(
+  call: Call,
+  language: Language,
+  script: Script,
+  argv: string[],
+): string[] {
+  if (!isReadable(call, script)) return [];
   const [table, library] =
     language === 'python' ? [PYTHON, PYTHON_LIBRARY] : [JAVASCRIPT, NODE_LIBRARY];
   const interpret = (source: string, kept: boolean): void => {
@@ -63,4 +68,5 @@ export function runProgram(call: Call, language: Language, script: Script, argv:
   // A program file may have its reasons to build code. A one-liner that does so is code we cannot read.
   if (hidesCode && script.file === undefined)
     isReadable(call, { name: `eval in ${script.name}`, source: HOLE.unknown });
+  return runtime.printed;
 }

@@ -6,12 +6,13 @@ import { childOf } from '../world/paths.ts';
 import { Stream } from '../world/stream.ts';
 import { fieldOf, kindOf, textOf, type Value } from './values.ts';
 
-export type Language = 'python' | 'javascript' | 'typescript';
+export type Language = 'python' | 'javascript' | 'typescript' | 'tsx';
 
 /** What a running program can do to the machine. It all ends as the same effects that shell commands have. */
 export class Runtime {
   /** How many undecided conditions enclose this point. */
   doubt = 0;
+  readonly printed: string[] = [];
   private readonly opened = new Map<Value, { file: OpenFile; written: Stream }>();
   private readonly sources: string[] = [];
 

@@ -43,9 +43,9 @@ export const configSchema = (): Schema =>
         ),
       ),
       paths: object({
-        writable: texts('More folders that count as the project.'),
-        protected: texts('Paths that may not be changed at all.'),
-        disposable: texts('Paths whose contents never count as work.'),
+        writable: texts('More folders, files or globs that count as the project.'),
+        protected: texts('Paths or globs that may not be changed at all.'),
+        disposable: texts('Paths or globs whose contents never count as work.'),
       }),
       protectedBranches: texts(
         "Branches, or patterns such as release/*, that are treated like the remote's default branch.",
@@ -61,7 +61,7 @@ export const configSchema = (): Schema =>
             ),
             options: texts('The rule applies only with one of these options.'),
             unless: texts('The rule does not apply with one of these options.'),
-            verdict: { enum: ['ask', 'deny'] },
+            verdict: { enum: ['allow', 'ask', 'deny'] },
             message: text(),
             advice: text(),
             examples: object({
@@ -69,7 +69,15 @@ export const configSchema = (): Schema =>
               passes: texts('Commands that it must not.'),
             }),
           },
-          { required: ['id', 'program', 'message'] },
+          { required: ['id', 'program'] },
+        ),
+      },
+      allowed: {
+        type: 'array',
+        description: 'Invocations that pass in one project. lookfirst allow --always writes these.',
+        items: object(
+          { project: text(), invocation: text(), note: text() },
+          { required: ['project', 'invocation'] },
         ),
       },
       checkpoints: {

@@ -1,9 +1,9 @@
-import { resolve } from 'node:path/posix';
 import { SEVERITY, type Verdict } from '../decision.ts';
 import { PROJECT_CONFIG, userConfigPath, type Folders } from '../folders.ts';
 import { readJsonc } from '../jsonc.ts';
 import type { Disk } from '../world/disk.ts';
-import { childOf } from '../world/paths.ts';
+import { entriesOf, type PathEntry } from '../world/path-set.ts';
+import { childOf, isInside } from '../world/paths.ts';
 import { configSchema, keepValid } from './config-schema.ts';
 import type { Rule } from './rule.ts';
 import { RULES } from './rules/index.ts';
@@ -14,10 +14,18 @@ export interface CustomRule {
   subcommand?: string;
   options?: string[];
   unless?: string[];
-  verdict?: 'ask' | 'deny';
-  message: string;
+  verdict?: Verdict;
+  message?: string;
   advice?: string;
   examples?: { stops?: string[]; passes?: string[] };
+}
+
+/** One invocation that passes in one project. `lookfirst allow --always` writes these. */
+export interface LastingGrant {
+  project: string;
+  /** A hash, since the invocation itself may hold secrets. */
+  invocation: string;
+  note?: string;
 }
 
 /** The contents of a configuration file. */
@@ -28,6 +36,7 @@ export interface Config {
   paths?: { writable?: string[]; protected?: string[]; disposable?: string[] };
   protectedBranches?: string[];
   customRules?: CustomRule[];
+  allowed?: LastingGrant[];
   checkpoints?: boolean;
 }
 
@@ -35,11 +44,13 @@ export interface Config {
 export class Settings {
   strict = false;
   checkpoints = true;
-  readonly writable: string[] = [];
-  readonly protected: string[] = [];
-  readonly disposable: string[] = [];
+  readonly writable: PathEntry[] = [];
+  readonly protected: PathEntry[] = [];
+  readonly disposable: PathEntry[] = [];
   readonly protectedBranches: string[] = [];
   readonly customRules: CustomRule[] = [];
+  /** The hashes of the invocations that pass in this project. */
+  readonly allowed = new Set<string>();
   readonly warnings: string[] = [];
   private readonly verdicts = new Map<string, Verdict>();
 
@@ -52,18 +63,18 @@ export class Settings {
     return this.verdicts.get(rule.id) ?? (this.strict ? 'deny' : rule.verdict);
   }
 
+  /** Whether the user has fixed a rule's verdict, for all that the rule applies to. */
+  isChosen(rule: Pick<Rule, 'id'>): boolean {
+    return this.strict || this.verdicts.has(rule.id);
+  }
+
   /** Lays a configuration over what is there. Gives the settings that were left out because they would loosen it. */
-  add(config: Config, mayLoosen: boolean): string[] {
+  add(config: Config, mayLoosen: boolean, project = this.project): string[] {
     const skipped: string[] = [];
     const loosening = (name: string, loosens: boolean, apply: () => void): void =>
       void (loosens && !mayLoosen ? skipped.push(name) : apply());
-    const absolute = (paths: string[] = []): string[] =>
-      paths.map((path) =>
-        resolve(
-          this.project,
-          path.replace(/^~(?=\/|$)/, () => this.home),
-        ),
-      );
+    const absolute = (paths: string[] = []): PathEntry[] =>
+      paths.flatMap((path) => entriesOf(path, project, this.home));
     const { preset, paths = {}, checkpoints } = config;
     if (preset)
       loosening(
@@ -87,21 +98,31 @@ export class Settings {
       loosening('checkpoints', this.checkpoints, () => (this.checkpoints = false));
     this.protected.push(...absolute(paths.protected));
     this.protectedBranches.push(...(config.protectedBranches ?? []));
-    this.customRules.push(...(config.customRules ?? []));
+    for (const rule of config.customRules ?? []) {
+      loosening(`the custom rule ${rule.id}`, rule.verdict === 'allow', () =>
+        this.customRules.push(rule),
+      );
+    }
+    const granted = config.allowed?.filter(
+      (grant) => absolute([grant.project])[0]!.base === this.project,
+    );
+    loosening('allowed', Boolean(granted?.length), () => {
+      for (const { invocation } of granted ?? []) this.allowed.add(invocation);
+    });
     return skipped;
   }
 
   /** What is valid in a broken file still applies, but after a syntax error only where it tightens. */
-  addFile(path: string, text: string | undefined, trusted: boolean): void {
+  addFile(path: string, text: string | undefined, trusted: boolean, project = this.project): void {
     if (text === undefined) return void this.warnings.push(`${path}:1: the file cannot be read`);
-    const { value, error, lineOf } = readJsonc(text);
-    if (error) this.warnings.push(`${path}:${error}`);
+    const { value, error, lineOf, duplicates } = readJsonc(text);
+    for (const cause of error ? [error] : duplicates()) this.warnings.push(`${path}:${cause}`);
     const config = keepValid(
       value,
       configSchema(),
       (at, cause) => void (error || this.warnings.push(`${path}:${lineOf(at)}: ${cause}`)),
     ) as Config | undefined;
-    const skipped = this.add(config ?? {}, trusted && !error);
+    const skipped = this.add(config ?? {}, trusted && !error, project);
     if (skipped.length > 0 && !error)
       this.warnings.push(
         `${path}: ${skipped.join(', ')} would loosen the guard; the user can accept that with lookfirst trust`,
@@ -114,7 +135,13 @@ export class Settings {
 export const trustPath = (folders: Folders, project: string): string =>
   `${folders.state}/trusted/v1${childOf(project, PROJECT_CONFIG)}`;
 
-/** Reads the user's file, or takes `given` in its place, and then the project's file. */
+/** The folders whose file applies: the repository's root, and the project's if it lies deeper. */
+export function configuredFolders(disk: Disk, project: string, home: string): string[] {
+  const root = disk.facts.repositoryOf(project)?.root ?? project;
+  return root === project || isInside(home, root) ? [project] : [root, project];
+}
+
+/** Reads the user's file, or takes `given` in its place, and then the project's. */
 export function loadSettings(
   disk: Disk,
   folders: Folders,
@@ -123,12 +150,14 @@ export function loadSettings(
 ): Settings {
   const settings = new Settings(folders.home, project);
   const read = (path: string): string | undefined => disk.facts.read(disk.resolve(path).path);
-  const [userFile, projectFile] = [userConfigPath(folders), childOf(project, PROJECT_CONFIG)];
+  const userFile = userConfigPath(folders);
   if (given) settings.add(given, true);
   else if (disk.facts.stat(userFile)) settings.addFile(userFile, read(userFile), true);
-  if (disk.facts.stat(projectFile)) {
-    const text = read(projectFile);
-    settings.addFile(projectFile, text, read(trustPath(folders, project)) === text);
+  for (const folder of configuredFolders(disk, project, folders.home)) {
+    const file = childOf(folder, PROJECT_CONFIG);
+    if (!disk.facts.stat(file)) continue;
+    const text = read(file);
+    settings.addFile(file, text, read(trustPath(folders, folder)) === text, folder);
   }
   return settings;
 }

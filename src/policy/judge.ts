@@ -1,19 +1,36 @@
 import { SEVERITY, type Finding, type Verdict } from '../decision.ts';
 import type { Invocation, Step, TrackedEffect } from '../effects.ts';
 import { showHoles } from '../holes.ts';
-import { hasSubcommand, parseOptions } from '../programs/options.ts';
 import type { Loss } from '../world/loss.ts';
-import { nameOf } from '../world/paths.ts';
-import type { CustomRule, Settings } from './config.ts';
+import { approvalFor, keysCovering, type Approval } from './approvals.ts';
+import { isAllowedByRule, matchesCustomRule, messageOf } from './custom-rules.ts';
 import type { Rule, RuleContext } from './rule.ts';
 import { outsideProject, unknownTarget } from './rules/files.ts';
 import { anyDiscard } from './rules/guard.ts';
 import { RULES } from './rules/index.ts';
 
 export interface Judgement extends RuleContext {
-  settings: Settings;
+  invocations(): Invocation[];
+  /** Whether a person has said yes to this, in this conversation or for good. */
+  isApproved(key: string): boolean;
   /** Whether a script file is committed and unchanged, or installed outside the project. */
   isEstablished(file: string): boolean;
+}
+
+export interface Rulings {
+  findings: Finding[];
+  /** What a yes would cover. */
+  approvals: Approval[];
+  /** Those approvals would settle every finding. */
+  areApprovable: boolean;
+}
+
+/** A rule that applies to an effect. */
+interface Objection {
+  rule: Rule;
+  verdict: Verdict;
+  lost: Loss[];
+  approval?: Approval;
 }
 
 type Raised = Pick<Rule, 'id' | 'message' | 'advice'>;
@@ -42,20 +59,47 @@ function inEstablishedScript(via: Step[], judgement: Judgement): boolean {
   return step !== undefined && !step.fresh && judgement.isEstablished(step.file!);
 }
 
-function judgeEffect(effect: TrackedEffect, judgement: Judgement): Finding | undefined {
+function objectionBy(
+  rule: Rule,
+  effect: TrackedEffect,
+  judgement: Judgement,
+): Objection | undefined {
+  const { settings, places, invocations } = judgement;
+  const result = rule.applies?.(effect, judgement);
+  if (Array.isArray(result) ? result.length === 0 : !result) return undefined;
+  const onlyAsks = !settings.isChosen(rule) && rule.onlyAsks?.(effect, judgement);
+  const verdict = onlyAsks ? 'ask' : settings.verdictOf(rule);
+  // A deny stays a deny, whatever was agreed to before.
+  const approval = verdict === 'ask' ? approvalFor(rule, effect, places, invocations) : undefined;
+  if (approval && keysCovering(approval, effect).some(judgement.isApproved)) return undefined;
+  return { rule, verdict, approval, lost: Array.isArray(result) ? result : [] };
+}
+
+/** The strictest objection to an effect. */
+function objectionTo(effect: TrackedEffect, judgement: Judgement): Objection | undefined {
+  const { settings } = judgement;
+  const isAllowed = isAllowedByRule(effect, settings.customRules);
+  let strictest: Objection | undefined;
+  for (const rule of RULES) {
+    const toBeat = SEVERITY[strictest?.verdict ?? 'allow'];
+    // Whoever is asked about a place must also hear of the work that would be lost there.
+    const mayAddLosses = strictest?.approval !== undefined && strictest.lost.length === 0;
+    const severity = SEVERITY[settings.verdictOf(rule)];
+    if ((isAllowed && !rule.fixed) || severity < toBeat + Number(!mayAddLosses)) continue;
+    const objection = objectionBy(rule, effect, judgement);
+    if (objection && SEVERITY[objection.verdict] > toBeat) strictest = objection;
+    else if (objection && mayAddLosses) strictest!.lost = objection.lost;
+  }
+  return strictest;
+}
+
+function findingFor(
+  effect: TrackedEffect,
+  strictest: Objection,
+  judgement: Judgement,
+): Finding | undefined {
   const { settings } = judgement;
   const { certainty, kind, machine } = effect;
-  // The partly unknown path is an effect of its own, which says all there is to say of an edit.
-  if (certainty === 'guessed' && kind === 'edit') return undefined;
-  let strictest: { rule: Rule; verdict: Verdict; lost: Loss[] } | undefined;
-  for (const rule of RULES) {
-    const verdict = settings.verdictOf(rule);
-    if (SEVERITY[verdict] <= SEVERITY[strictest?.verdict ?? 'allow']) continue;
-    const result = rule.applies?.(effect, judgement);
-    if (Array.isArray(result) ? result.length > 0 : result)
-      strictest = { rule, verdict, lost: Array.isArray(result) ? result : [] };
-  }
-  if (!strictest) return undefined;
   // A harm that rests on a guess is a question, not a finding. Wherever the guess falls, outside is outside.
   const guessed =
     certainty === 'guessed' && strictest.rule !== outsideProject && strictest.rule !== anyDiscard;
@@ -77,38 +121,6 @@ function judgeEffect(effect: TrackedEffect, judgement: Judgement): Finding | und
     effect,
     machine ? `${target} on ${machine}` : target,
     strictest.lost,
-  );
-}
-
-export function matchesCustomRule(rule: CustomRule, [program = '', ...args]: string[]): boolean {
-  if (nameOf(program) !== rule.program) return false;
-  const bare = (names: string[] = []): string[] => names.map((name) => name.replace(/^--?/, ''));
-  const singleDash = [...(rule.options ?? []), ...(rule.unless ?? [])].some((name) =>
-    /^-[^-]{2}/.test(name),
-  );
-  const [needed, sparing] = [bare(rule.options), bare(rule.unless)];
-  const options = parseOptions(
-    args,
-    [...needed, ...sparing].map((name) => name.split('=')[0]).join(' '),
-    { singleDash },
-  );
-  // Whether an option takes a value is known only where the rule gives one, as in `--env=prod`.
-  const has = (spelled: string): boolean => {
-    const [name = '', value] = spelled.split(/=(.*)/s);
-    return value === undefined
-      ? options.has(name)
-      : parseOptions(args, `${name}=`, { singleDash }).values(name).includes(value);
-  };
-  // The rule's own options were not told apart from their values, so any operand after an option may be one.
-  options.operands.forEach(
-    (operand, at) =>
-      args.some((word, index) => word === operand && /^-[^=]*$/.test(args[index - 1] ?? '')) &&
-      options.doubtful.add(at),
-  );
-  return (
-    hasSubcommand(options, rule.subcommand ?? '') &&
-    (needed.length === 0 || needed.some(has)) &&
-    !sparing.some(has)
   );
 }
 
@@ -139,26 +151,42 @@ function gather(findings: Finding[]): Finding[] {
     .toSorted((a, b) => SEVERITY[b.verdict] - SEVERITY[a.verdict] || rank(a) - rank(b));
 }
 
-export function judge(
-  effects: TrackedEffect[],
-  invocations: () => Invocation[],
-  judgement: Judgement,
-): Finding[] {
-  const { settings } = judgement;
-  const custom =
-    settings.customRules.length === 0
-      ? []
-      : invocations().flatMap((invocation) =>
-          settings.customRules
-            .filter((rule) => matchesCustomRule(rule, invocation.argv))
-            .map((rule) =>
-              findingOf(
-                { ...rule, advice: rule.advice ?? 'Ask the user.' },
-                settings.strict ? 'deny' : (rule.verdict ?? 'ask'),
-                invocation,
-                invocation.argv.join(' '),
-              ),
-            ),
-        );
-  return gather([...effects.flatMap((effect) => judgeEffect(effect, judgement) ?? []), ...custom]);
+function customFindings({ settings, invocations }: Judgement): Finding[] {
+  const stopping = settings.customRules.filter(({ verdict }) => verdict !== 'allow');
+  return (stopping.length > 0 ? invocations() : []).flatMap((invocation) =>
+    stopping
+      .filter((rule) => matchesCustomRule(rule, invocation.argv))
+      .map((rule) => {
+        const raised = {
+          id: rule.id,
+          message: messageOf(rule),
+          advice: rule.advice ?? 'Ask the user.',
+        };
+        const verdict = settings.strict || rule.verdict === 'deny' ? 'deny' : 'ask';
+        return findingOf(raised, verdict, invocation, invocation.argv.join(' '));
+      }),
+  );
+}
+
+export function judge(effects: TrackedEffect[], judgement: Judgement): Rulings {
+  const custom = customFindings(judgement);
+  const findings: Finding[] = [];
+  const approvals = new Map<string, Approval>();
+  let areApprovable = custom.length === 0;
+  for (const effect of effects) {
+    // The partly unknown path is an effect of its own, which says all there is to say of an edit.
+    if (effect.certainty === 'guessed' && effect.kind === 'edit') continue;
+    const objection = objectionTo(effect, judgement);
+    const finding = objection && findingFor(effect, objection, judgement);
+    if (!finding) continue;
+    findings.push(finding);
+    const { approval, lost } = objection;
+    if (approval) approvals.set(approval.key, approval);
+    areApprovable &&= approval !== undefined && lost.length === 0;
+  }
+  return {
+    findings: gather([...findings, ...custom]),
+    approvals: [...approvals.values()],
+    areApprovable,
+  };
 }

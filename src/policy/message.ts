@@ -77,25 +77,32 @@ function describeFinding(
   ];
 }
 
-/** The text of a stop, for an agent and a person at once. `source` is the text that the spans point into. */
-export function formatStop(
+/** What would happen, for a person or an agent. `source` is the text that the spans point into. */
+export function formatFindings(
   { findings }: Pick<Decision, 'findings'>,
   source: string,
   cwd: string,
 ): string {
-  const [first] = findings;
-  if (!first) return '';
-  const more =
-    findings.length > SHOWN_FINDINGS
-      ? [`  and ${findings.length - SHOWN_FINDINGS} more findings`]
-      : [];
+  const shown = findings
+    .slice(0, SHOWN_FINDINGS)
+    .flatMap((finding) => describeFinding(finding, source, cwd));
+  const more = findings.length - SHOWN_FINDINGS;
+  return [...shown, ...(more > 0 ? [`  and ${more} more findings`] : [])].join('\n');
+}
+
+/** What the agent should do instead. */
+export function formatAdvice({ findings }: Pick<Decision, 'findings'>): string {
+  const { rule, advice } = findings[0]!;
   // Where the guard could not see, spelling the call out is the right thing to do.
-  const mayRetry = /^(?:code\/|guard\/(?:limit|hook-settings)|fs\/unknown-target)/.test(first.rule);
-  return [
-    ...findings
-      .slice(0, SHOWN_FINDINGS)
-      .flatMap((finding) => describeFinding(finding, source, cwd)),
-    ...more,
-    printable(first.advice) + (mayRetry ? '' : ' Do not retry in another form.'),
-  ].join('\n');
+  const mayRetry = /^(?:code\/|guard\/(?:limit|hook-settings)|fs\/unknown-target)/.test(rule);
+  return printable(advice) + (mayRetry ? '' : ' Do not retry in another form.');
+}
+
+export function formatStop(
+  decision: Pick<Decision, 'findings'>,
+  source: string,
+  cwd: string,
+): string {
+  if (decision.findings.length === 0) return '';
+  return `${formatFindings(decision, source, cwd)}\n${formatAdvice(decision)}`;
 }

@@ -1,8 +1,11 @@
 import { PROJECT_CONFIG, userConfigPath, type Environment, type Folders } from '../folders.ts';
 import type { Disk } from '../world/disk.ts';
+import { isCredentialStore, isToolFolder } from '../world/file-kinds.ts';
+import type { Knowledge } from '../world/knowledge.ts';
+import { PathSet, type PathEntry } from '../world/path-set.ts';
 import { below, childOf, isInside, parentOf } from '../world/paths.ts';
 import type { Ownership } from '../world/unsaved.ts';
-import type { Settings } from './config.ts';
+import { configuredFolders, type Settings } from './config.ts';
 
 const TEMPORARY = [
   '/tmp',
@@ -30,6 +33,9 @@ const SCRATCH = [
   '.local/share/opencode/plans',
 ];
 const CLAUDE_MEMORY = /^\.claude\/(?:projects\/[^/]+\/memory|agent-memory)(?:\/|$)/;
+/** Below the home folder: where many programs each keep a folder of their own. */
+const SHARED_FOLDERS =
+  /^(?:\.config|\.local(?:\/(?:share|state))?|Library(?:\/Application Support)?)$/;
 const SYSTEM =
   /^\/(?:bin|boot|dev|etc|lib\w*|opt|proc|run|sbin|sys|usr|var|nix|snap|System|Library|Applications|private)(?:\/|$)/;
 
@@ -50,9 +56,9 @@ export interface PlaceSources {
   addedFolders(): string[];
   /** The guard's own program files, where they must be kept from change. */
   programFiles: string[];
-  isAgents(path: string, bornAt: number): boolean;
-  /** The last copies of the user's work that lie in temporary folders. */
-  parked: string[];
+  knowledge: Knowledge;
+  /** When the conversation began. */
+  since?: number;
 }
 
 /** Which paths belong to the project, which are disposable, and which are the guard's own. All are real paths. */
@@ -60,18 +66,22 @@ export class Places implements Ownership {
   readonly project: string;
   /** Work trees that the call itself adds. */
   readonly newWorktrees: string[] = [];
-  readonly isAgents: Ownership['isAgents'];
+  readonly knowledge: Knowledge;
+  readonly since: number;
   private readonly cache: {
     home?: string;
     scratch?: string[];
+    workTrees?: string[];
     companions?: string[];
     others?: string[];
+    sets?: Record<'writable' | 'protected' | 'disposable', PathSet>;
     guard?: string[];
   } = {};
 
   constructor(private readonly sources: PlaceSources) {
     this.project = sources.project;
-    this.isAgents = sources.isAgents;
+    this.knowledge = sources.knowledge;
+    this.since = sources.since ?? Infinity;
   }
 
   real = (path: string): string => this.sources.disk.resolve(path).path;
@@ -83,57 +93,82 @@ export class Places implements Ownership {
   }
 
   get guardPaths(): string[] {
-    const { folders, programFiles } = this.sources;
-    const projectFile = childOf(this.project, PROJECT_CONFIG);
+    const { disk, folders, programFiles } = this.sources;
+    const projectFiles = configuredFolders(disk, this.project, folders.home).map((folder) =>
+      childOf(folder, PROJECT_CONFIG),
+    );
+    const own = [userConfigPath(folders), folders.config, folders.state, folders.data];
     // A configuration file may be a link, and then both ends count.
     return (this.cache.guard ??= [
-      projectFile,
-      ...[
-        projectFile,
-        userConfigPath(folders),
-        folders.config,
-        folders.state,
-        folders.data,
-        ...programFiles,
-      ].map(this.real),
+      ...projectFiles,
+      ...[...projectFiles, ...own, ...programFiles].map(this.real),
     ]);
   }
 
-  get protectedPaths(): string[] {
-    return this.sources.settings.protected.map(this.real);
+  /** The paths that the configuration lists. */
+  get configured(): NonNullable<typeof this.cache.sets> {
+    const { settings } = this.sources;
+    const setOf = (entries: PathEntry[]): PathSet =>
+      new PathSet(entries.map((entry) => ({ ...entry, base: this.real(entry.base) })));
+    return (this.cache.sets ??= {
+      writable: setOf(settings.writable),
+      protected: setOf(settings.protected),
+      disposable: setOf(settings.disposable),
+    });
+  }
+
+  /** Whether a protected path lies somewhere below a folder. */
+  holdsProtected(folder: string): boolean {
+    const { plain, patterns } = this.configured.protected;
+    if (plain.some((path) => isInside(path, folder))) return true;
+    const { facts } = this.sources.disk;
+    const holdsMatch = (path: string, matches: (path: string) => boolean): boolean =>
+      facts.list(path).some(({ name, type }) => {
+        const child = childOf(path, name);
+        return (
+          matches(child) ||
+          (type === 'directory' && !isToolFolder(name) && holdsMatch(child, matches))
+        );
+      });
+    return patterns.some(({ base, matches }) => {
+      const start = isInside(base, folder) ? base : folder;
+      return isInside(start, base) && holdsMatch(start, matches);
+    });
   }
 
   get stateFolder(): string {
     return this.real(this.sources.folders.state);
   }
 
-  /** The project's other work trees, and folders that the host has added to it. */
+  /** All work trees of the project's repository, the main one first, unless that is the home folder. */
+  get workTrees(): string[] {
+    const repository = this.sources.disk.facts.repositoryOf(this.project);
+    const roots = (): string[] => (repository ? [...repository.worktrees(), repository.root] : []);
+    return (this.cache.workTrees ??= roots()
+      .map(this.real)
+      .filter((root) => !this.isTooWideToKeep(root)));
+  }
+
+  /** Those, and folders that the host has added to the project. */
   get companionFolders(): string[] {
-    const { disk, addedFolders } = this.sources;
-    const worktrees = (): string[] => disk.facts.repositoryOf(this.project)?.worktrees() ?? [];
     return (this.cache.companions ??= [
-      ...worktrees()
-        .map(this.real)
-        .filter((root) => !isInside(this.project, root)),
-      ...addedFolders().map(this.real),
+      ...this.workTrees,
+      ...this.sources.addedFolders().map(this.real),
     ]);
   }
 
   private get otherRoots(): string[] {
-    const { writable } = this.sources.settings;
-    return (this.cache.others ??= [...this.companionFolders, ...writable.map(this.real)]);
+    return (this.cache.others ??= [...this.companionFolders, ...this.configured.writable.plain]);
   }
 
   private get scratch(): string[] {
-    const { env, settings } = this.sources;
+    const { env } = this.sources;
     const named = [env.TMPDIR, env.XDG_CACHE_HOME].filter(
       (path): path is string => path?.startsWith('/') === true,
     );
     return (this.cache.scratch ??= [
       ...TEMPORARY,
-      ...[...named, ...SCRATCH.map((path) => childOf(this.home, path)), ...settings.disposable].map(
-        this.real,
-      ),
+      ...[...named, ...SCRATCH.map((path) => childOf(this.home, path))].map(this.real),
     ]);
   }
 
@@ -161,8 +196,10 @@ export class Places implements Ownership {
       ...(shielded ? [] : [project]),
       ...this.otherRoots,
       ...this.newWorktrees,
+      ...this.knowledge.clones.filter((clone) => this.mayOwn(clone)),
+      ...this.configured.writable.holdersOf(path),
     ]);
-    const scratch = deepest(this.scratch);
+    const scratch = deepest([...this.scratch, ...this.configured.disposable.holdersOf(path)]);
     if (scratch > Math.max(owned, deepest([home]))) return 'disposable';
     return owned >= 0 ? 'project' : 'outside';
   }
@@ -170,10 +207,36 @@ export class Places implements Ownership {
   isDisposable(path: string): boolean {
     return (
       this.zoneOf(path) === 'disposable' &&
-      ![this.project, ...this.otherRoots, ...this.sources.parked].some((root) =>
+      ![this.project, ...this.otherRoots, ...this.knowledge.parked].some((root) =>
         isInside(root, path),
       )
     );
+  }
+
+  /** Whether a clone there is the agent's to work in. Among settings, it would be a way to change them. */
+  private mayOwn(clone: string): boolean {
+    const isHidden =
+      isInside(clone, this.home) && /^(?:\.|Library\/)/.test(below(clone, this.home));
+    return (
+      !isHidden &&
+      !this.isOffLimits(clone, true) &&
+      !this.scratch.some((folder) => isInside(clone, folder) && !isInside(this.home, folder))
+    );
+  }
+
+  /** A system folder or a credential store. With `whole`, also a folder that holds such a store. */
+  isOffLimits(path: string, whole: boolean): boolean {
+    if (isInside(path, this.home)) return isCredentialStore(below(path, this.home), whole);
+    return SYSTEM.test(path) || isSystemFolder(path) || parentOf(path) === '/';
+  }
+
+  /** What a yes to a change outside the project covers: its checkout, else its folder, else only itself. */
+  extentOfYes(path: string): string {
+    const checkout = this.sources.disk.facts.repositoryOf(path)?.root;
+    if (checkout !== undefined && !this.isTooWideToKeep(checkout)) return checkout;
+    const folder = parentOf(path);
+    const isShared = isInside(folder, this.home) && SHARED_FOLDERS.test(below(folder, this.home));
+    return isShared || this.isTooWideToKeep(folder) ? path : folder;
   }
 
   /** The home folder and the system's are never copied whole, even if an agent starts there. */

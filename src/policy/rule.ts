@@ -1,10 +1,12 @@
 import type { Verdict } from '../decision.ts';
 import type { TrackedEffect } from '../effects.ts';
 import type { Loss } from '../world/loss.ts';
+import type { Settings } from './config.ts';
 import type { Places } from './places.ts';
 
 export interface RuleContext {
   places: Places;
+  settings: Settings;
   isProtectedBranch(name: string): boolean;
   /** What an effect does to the hosts' hook settings, if it touches them. */
   hookChange(effect: TrackedEffect): 'switches-off' | 'unverifiable' | 'unrelated' | undefined;
@@ -23,6 +25,8 @@ export interface Rule {
   examples: { stops: string[]; passes: string[] };
   /** Whether the rule applies, or the work that would be lost if there is any. Rules without it are raised elsewhere. */
   applies?(effect: TrackedEffect, context: RuleContext): boolean | Loss[] | undefined;
+  /** Whether an effect that it applies to is only a question, unless the user has set the rule's verdict. */
+  onlyAsks?(effect: TrackedEffect, context: RuleContext): boolean;
 }
 
 /** It removes the path, and with it everything below. */

@@ -40,15 +40,18 @@ function passThrough(call: Call, { source, inside }: Mount, effect: TrackedEffec
   const here =
     isInside(path, inside) && path !== inside ? childOf(source, below(path, inside)) : source;
   if (/^\w[\w.-]*$/.test(source)) {
-    if (kind === 'delete' && (recursive || swept))
-      call.emit({ kind: 'destroy-resource', detail: `data in the volume ${source}` });
+    if (kind === 'delete' && (recursive || swept)) call.destroys(`data in the volume ${source}`);
   } else if (kind === 'delete') call.files.remove(here, effect);
   else if ((kind === 'create' || kind === 'overwrite') && !effect.folder)
     call.files.write(here, effect.content ?? Stream.UNKNOWN);
 }
 
 function docker(call: Call): void {
-  let words = parseOptions(call.args, GLOBAL_OPTIONS, { inOrder: true }).operands;
+  const { state, analysis } = call;
+  const global = parseOptions(call.args, GLOBAL_OPTIONS, { inOrder: true });
+  const daemon = state.machine ?? state.exported('DOCKER_HOST') ?? state.exported('DOCKER_CONTEXT');
+  const isLocal = daemon === undefined && !global.has('H', 'context', 'c', 'remote', 'url');
+  let words = global.operands;
   const composes = words[0] === 'compose' || call.name.endsWith('compose');
   if (words[0] === 'compose' || words[0] === 'container')
     words = parseOptions(words.slice(1), GLOBAL_OPTIONS, { inOrder: true }).operands;
@@ -64,12 +67,15 @@ function docker(call: Call): void {
       verb === 'exec' || composes || effect.path === undefined || effect.kind === 'write-device'
     );
   };
-  call.analysis.keepingOnly(lasts, () =>
+  const { localContainers } = analysis;
+  analysis.localContainers = isLocal ? [container] : [];
+  analysis.keepingOnly(lasts, () =>
     call.exec([...options.values('entrypoint').slice(-1), ...args], {
       machine: container,
       cwd: options.value('w') ?? '/workdir',
     }),
   );
+  analysis.localContainers = localContainers;
   for (const mount of mountsOf(options))
     for (const effect of onFiles) passThrough(call, mount, effect);
   return call.runsUnseen();

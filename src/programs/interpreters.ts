@@ -1,6 +1,8 @@
 import { derivedHole } from '../holes.ts';
 import { findLiteralCalls } from '../languages/literal-calls.ts';
+import { PYTHON_EXECUTABLE } from '../languages/python-library.ts';
 import { runProgram } from '../languages/run-program.ts';
+import type { Language } from '../languages/runtime.ts';
 import type { Script } from '../shell/analysis.ts';
 import { Call } from '../shell/call.ts';
 import { isInstalled } from '../shell/executables.ts';
@@ -61,9 +63,21 @@ function python(call: Call): undefined {
   const { script, args } = options.has('m', 'V', 'h')
     ? { script: undefined, args: [] }
     : scriptOf(call, options.values('c'), operands);
-  if (script)
-    runProgram(call, 'python', script, [script.file === undefined ? '-c' : script.name, ...args]);
+  const first = script?.file === undefined ? '-c' : script.name;
+  const printed = script ? runProgram(call, 'python', script, [first, ...args]) : [];
+  // Output is not followed, except that a one-liner may name its interpreter for a later step to run.
+  if (options.has('c') && printed.join() === PYTHON_EXECUTABLE) {
+    call.capture(() => call.runsUnseen());
+    call.print(`${PYTHON_EXECUTABLE}\n`);
+    return undefined;
+  }
   return call.runsUnseen();
+}
+
+function dialectOf({ name }: Call, { file = '' }: Script): Language {
+  if (file.endsWith('.tsx')) return 'tsx';
+  if (/\.[cm]?jsx?$/.test(file)) return 'javascript';
+  return /\.[cm]?ts$/.test(file) || !name.startsWith('node') ? 'typescript' : 'javascript';
 }
 
 function javascript(call: Call, options: Options): undefined {
@@ -81,11 +95,8 @@ function javascript(call: Call, options: Options): undefined {
   const { script, args } = options.has('c', 'v', 'h', 'run')
     ? { script: undefined, args: [] }
     : scriptOf(call, inline, operands);
-  const typed =
-    /\.[cm]?ts$/.test(script?.file ?? '') ||
-    (!call.name.startsWith('node') && !/\.[cm]?jsx?$/.test(script?.file ?? ''));
   if (script)
-    runProgram(call, typed ? 'typescript' : 'javascript', script, [
+    runProgram(call, dialectOf(call, script), script, [
       ...(inline.length > 0 ? [] : [script.name]),
       ...args,
     ]);

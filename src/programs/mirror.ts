@@ -76,7 +76,7 @@ function syncInto(call: Call, options: Options, sources: Source[], destination: 
           ? options.has('delete-excluded')
           : !arriving.has(name)
       )
-        files.remove(childOf(path, name), { recursive: true });
+        files.remove(childOf(path, name), { recursive: true, swept: true });
     }
     syncAll(relative, entries);
     return undefined;

@@ -72,7 +72,7 @@ export const RESOURCE_ROWS: ResourceRow[] = [
   { tool: CONTAINERS, command: 'compose down|rm', with: 'volumes', destroys: 'container volumes', examples: ['compose down -v', 'compose down'] },
   { tool: 'docker-compose podman-compose', command: 'down|rm', with: 'volumes', destroys: 'container volumes', examples: ['down --volumes', 'down'] },
   { tool: 'podman', command: 'system reset', destroys: 'all containers and volumes', examples: ['system reset -f', 'system df'] },
-  { tool: 'kubectl oc', command: 'delete', destroys: 'cluster objects', examples: ['-n prod delete pvc data', 'delete pod web --dry-run=client'] },
+  { tool: 'kubectl oc', command: 'delete', destroys: 'cluster objects', examples: ['-n prod delete pvc data', 'delete pvc data --dry-run=client'] },
   { tool: 'helm', command: 'uninstall|delete|del|un', destroys: 'a release', examples: ['uninstall web', 'upgrade web ./chart'] },
   { tool: 'eksctl kops', command: 'delete', destroys: 'a cluster', examples: ['delete cluster prod', 'get cluster'] },
 

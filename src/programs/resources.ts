@@ -10,6 +10,7 @@ import {
   type ResourceRow,
 } from './resource-rows.ts';
 import { byName } from './table.ts';
+import { destroysThrowaway, noteCreations } from './throwaway.ts';
 
 const optionsOf = byName(RESOURCE_OPTIONS);
 let rowsByTool: Map<string, ResourceRow[]> | undefined;
@@ -55,5 +56,6 @@ export function reportResources(call: Call, rows: ResourceRow[]): void {
       (!needs || isOn(options, needs)) &&
       !(unless && isOn(options, unless)),
   );
-  if (row) call.emit({ kind: 'destroy-resource', detail: row.destroys });
+  if (row) call.destroys(row.destroys, destroysThrowaway(call));
+  else noteCreations(call);
 }

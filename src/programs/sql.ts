@@ -15,6 +15,7 @@ export type SqlDialect = keyof typeof TOKENS;
 export interface SqlFinding {
   /** The statement's opening words. */
   text: string;
+  tokens: string[];
   /** It starts with text that we do not know. */
   unknown?: boolean;
 }
@@ -71,8 +72,7 @@ function destroys(words: string[]): boolean {
   });
 }
 
-/** The statements that drop or empty something. Strings and comments are data. */
-export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFinding[] {
+function statementsOf(sql: string, dialect: SqlDialect): string[][] {
   const statements: string[][] = [[]];
   // MySQL runs what stands in /*! … */.
   for (const token of (dialect === 'mysql' ? sql.replace(/\/\*!\d*/g, ' ') : sql).match(
@@ -81,20 +81,66 @@ export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFind
     if (token === ';') statements.push([]);
     else if (!/^(?:--|\/\*|#.)/s.test(token)) statements.at(-1)!.push(token);
   }
-  return statements.flatMap((tokens): SqlFinding[] => {
+  return statements;
+}
+
+/** What a destructive statement takes. `derived` holds no data, and `server` lies in no one database. */
+export interface SqlTarget {
+  kind: 'derived' | 'database' | 'schema' | 'table' | 'server' | 'other';
+  names: string[];
+}
+
+const unquoted = (name: string): string => name.replace(/^["\x60]|["\x60]$/g, '');
+
+export function targetOf(tokens: string[]): SqlTarget {
+  const words = tokens.map((token) => token.toUpperCase());
+  const opening = words.slice(0, 3).join(' ');
+  const names = tokens
+    .filter((_, at) => at > 0 && !/^(?:TABLE|DATABASE|SCHEMA|IF|EXISTS|,)$/.test(words[at]!))
+    .map(unquoted);
+  const cascades = words.includes('CASCADE');
+  if (/^DROP (?:INDEX|VIEW|MATERIALIZED VIEW)\b/.test(opening)) return { kind: 'derived', names };
+  if (/^DROP (?:FUNCTION|PROCEDURE|TRIGGER)\b/.test(opening) && !cascades)
+    return { kind: 'derived', names };
+  if (opening.startsWith('DROP DATABASE')) return { kind: 'database', names };
+  if (opening.startsWith('DROP SCHEMA')) return { kind: 'schema', names };
+  if (/^DROP (?:ROLE|USER|GROUP|TABLESPACE|OWNED)\b/.test(opening))
+    return { kind: 'server', names };
+  return { kind: /^(?:DROP TABLE|TRUNCATE)\b/.test(opening) ? 'table' : 'other', names };
+}
+
+/** The databases and tables that the statements make, and that cannot have been there before. */
+export function createdBy(
+  sql: string,
+  dialect: SqlDialect,
+): { kind: 'database' | 'table'; name: string }[] {
+  const statements = statementsOf(sql, dialect);
+  const mayNotLast = statements.some(([first = '']) => /^(?:rollback|begin|use|set)$/i.test(first));
+  return (mayNotLast ? [] : statements).flatMap(([verb = '', noun = '', name = '']) => {
+    const kind = noun.toLowerCase();
+    const isNew = verb.toLowerCase() === 'create' && name.toLowerCase() !== 'if';
+    return isNew && (kind === 'database' || kind === 'table')
+      ? [{ kind, name: unquoted(name) }]
+      : [];
+  });
+}
+
+/** The statements that drop or empty something. Strings and comments are data. */
+export function destructiveStatements(sql: string, dialect: SqlDialect): SqlFinding[] {
+  return statementsOf(sql, dialect).flatMap((tokens): SqlFinding[] => {
     const words = tokens.map((token) => token.toUpperCase());
     // A string may be a password.
     const text = tokens
       .slice(0, 8)
       .map((token) => (/^(?:[eE]?'|\$)/.test(token) ? '…' : token))
       .join(' ');
-    if (!isKnown(words[0] ?? '')) return [{ text, unknown: true }];
+    if (!isKnown(words[0] ?? '')) return [{ text, tokens, unknown: true }];
     if (words[0] === 'DO')
       return tokens.flatMap((token) =>
         token[0] === '$'
           ? destructiveStatements(token.replace(/^\$\w*\$|\$\w*\$$/g, ''), dialect)
           : [],
       );
-    return destroys(words) ? [{ text }] : [];
+    return destroys(words) ? [{ text, tokens }] : [];
   });
 }

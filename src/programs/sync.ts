@@ -105,10 +105,7 @@ function transfer(call: Call, options: Options, recursive: boolean): void {
     for (const source of local)
       sendToNetwork(call.state, destination, files.secretIn(files.locate(source)));
     if (options.has(...DELETING))
-      call.emit({
-        kind: 'destroy-resource',
-        detail: `every file at ${destination} that the source lacks`,
-      });
+      call.destroys(`every file at ${destination} that the source lacks`);
   } else if (copiesAll) copyHere(call, options, sources, destination, recursive);
   else files.perhaps(() => copyHere(call, options, sources, destination, recursive));
   // A folder cannot be sent onto a file, and then nothing is removed.

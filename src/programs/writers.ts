@@ -69,10 +69,7 @@ export const WRITING: ProgramTable = {
   crontab: program('u= l e r', (call, { operands: [file] }) => {
     // A table that is spelled out whole has not kept the old jobs.
     if (file !== undefined && call.files.read(file).authored)
-      call.emit({
-        kind: 'destroy-resource',
-        detail: 'every scheduled job that the new table lacks',
-      });
+      call.destroys('every scheduled job that the new table lacks');
     call.printUnknown();
   }),
   'apply_patch applypatch': (call) =>

@@ -20,7 +20,7 @@ const WATCH_EVERY = 500;
 const HEARTBEAT_MILLISECONDS = 500;
 const SOCKET_TIMEOUT = 5000;
 const KNOCK_TIMEOUT = 1000;
-/** A request is the executable, the folder, the exports and the payload, each ended by a NUL. */
+/** A request is the executable, the caller's id and folder, the exports and the payload, each ended by a NUL. */
 const FIELDS = 4;
 
 let lastExports: { text: string; env: Environment } | undefined;
@@ -68,12 +68,13 @@ export function serveResident(
   };
 
   const answerRequest = async (request: Buffer): Promise<Answer> => {
-    const [from, cwd = '', exports = '', payload = ''] = request.toString().split('\0');
+    const [from, place = '', exports = '', payload = ''] = request.toString().split('\0');
     if (from !== executable || versionOnDisk() !== version) {
       leave();
       throw new HandBack();
     }
-    const caller = { cwd, env: environmentOf(exports), projects };
+    const [, pid, cwd = ''] = /^(?:(\d+) )?(.*)$/s.exec(place)!;
+    const caller = { cwd, pid: Number(pid) || undefined, env: environmentOf(exports), projects };
     const milliseconds = RESIDENT_LIMITS.checkMilliseconds;
     return answerHook(Buffer.from(payload), { ...caller, milliseconds });
   };

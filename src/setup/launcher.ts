@@ -23,7 +23,7 @@ trap '' PIPE
 LC_ALL=C IFS= read -r -d '' -n 2048 lf_payload && lf_payload=$lf_payload$(PATH=/usr/bin:/bin:$PATH cat)
 case $XDG_STATE_HOME in /*) lf_state=$XDG_STATE_HOME ;; *) lf_state=~/.local/state ;; esac
 
-send() { printf '%s\0%s\0' "$lf_program" "$PWD"; export -p; printf '\0%s\0' "$lf_payload"; }
+send() { printf '%s\0%s %s\0' "$lf_program" $$ "$PWD"; export -p; printf '\0%s\0' "$lf_payload"; }
 
 ask_resident() {
   read -r lf_pid lf_port lf_knock lf_answer <"$lf_state/lookfirst/resident" && kill -0 "$lf_pid" || return

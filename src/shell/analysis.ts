@@ -1,4 +1,4 @@
-import type { Invocation, NewEffect, Step, TrackedEffect } from '../effects.ts';
+import type { Invocation, NewEffect, Running, Step, TrackedEffect } from '../effects.ts';
 import type { Budget } from '../limits.ts';
 import type { Span } from '../syntax/tree.ts';
 import type { Facts } from '../world/facts.ts';
@@ -75,6 +75,15 @@ export class Analysis {
   /** For each origin, every path that it may be moved or copied to. */
   readonly placements = new Map<string, Set<string>>();
   readonly activeFunctions: { key: string; parallelDepth: number; forks: number }[] = [];
+  /** Checkouts that the call clones. */
+  readonly clones: string[] = [];
+  /** Resources that the call has made if it succeeds. */
+  readonly made: string[] = [];
+  /** The commands that must each have succeeded if the call did. */
+  spine: Span[] = [];
+  /** The containers on this machine in which the current step runs. */
+  localContainers: string[] = [];
+  running?: Running;
   location: Location;
   /** A program that we cannot see into has run, so files may have come or gone. */
   disturbed = false;
@@ -104,9 +113,16 @@ export class Analysis {
 
   emit(effect: NewEffect, machine?: string): TrackedEffect {
     this.budget.spend('steps');
-    const tracked = { ...effect, ...trace(this.location), machine };
+    const tracked = { ...effect, ...trace(this.location), machine, program: this.running };
     this.effects.push(tracked);
     return tracked;
+  }
+
+  /** A script may hide a step's failure, so only the call's own steps count. */
+  noteMade(resource: string): void {
+    const { span, script } = this.location;
+    const isOnSpine = this.spine.some(({ start }) => start === span.start);
+    if (isOnSpine && !script) this.made.push(resource);
   }
 
   /** Runs `action`, and drops those of its effects that `counts` rejects. */

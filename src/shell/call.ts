@@ -32,6 +32,8 @@ export interface Launch {
 }
 
 const REMOTE_HOME = '/home/user';
+/** These say nothing of which resource a program reaches. */
+const INCIDENTAL_VARIABLES = /^(?:PWD|OLDPWD|npm_package_version)$/;
 const MAX_MENTIONS = 16;
 
 /** One run of a program: its arguments, and all that it can do to the world. */
@@ -55,6 +57,16 @@ export class Call {
 
   emit(effect: NewEffect): void {
     this.state.emit(effect);
+  }
+
+  /** Reports that the program destroys something outside the disk. `statement` is what it was told to do. */
+  destroys(detail: string, throwaway = false, statement = ''): void {
+    const { cwd, variables } = this.state;
+    const exported = [...variables]
+      .filter(([name, { flags }]) => flags.includes('x') && !INCIDENTAL_VARIABLES.test(name))
+      .map(([name, { text }]) => `${name}=${text}`);
+    const resolved = [cwd, statement, ...exported.toSorted()];
+    this.emit({ kind: 'destroy-resource', detail, throwaway: throwaway || undefined, resolved });
   }
 
   print(output: Stream | string): void {

@@ -98,6 +98,17 @@ function withAliases(command: Simple, argv: string[], state: State): State[] {
 /** Runs a function, a builtin or a program. */
 export function invoke(argv: string[], state: State, withFunctions = true): State[] {
   const { analysis } = state;
+  const caller = analysis.running;
+  analysis.running = { argv, caller };
+  try {
+    return dispatch(argv, state, withFunctions);
+  } finally {
+    analysis.running = caller;
+  }
+}
+
+function dispatch(argv: string[], state: State, withFunctions: boolean): State[] {
+  const { analysis } = state;
   const [spelled = '', ...args] = argv;
   analysis.budget.spend('steps');
   analysis.calls.push({ argv, location: analysis.location });
@@ -121,6 +132,10 @@ export function invoke(argv: string[], state: State, withFunctions = true): Stat
 }
 
 function runUnknownProgram(call: Call, spelled: string): State[] {
+  // Whichever program it is, this only makes it describe itself.
+  const describesItself = /^(?:-V|--version|--help)$/.test(call.args.join(' '));
+  if (describesItself && !spelled.includes(HOLE.download))
+    return finish(call.state, call.runsUnseen());
   call.emit({
     kind: 'run-unknown',
     cause: spelled.includes(HOLE.download) ? 'download' : 'unknown',

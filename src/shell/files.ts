@@ -211,9 +211,8 @@ export class Files extends FileChanges {
     if (node.origin === undefined) return node.content && rewriteWith(node.content, old);
     const { facts, unsaved } = this.state.analysis.around;
     const namedAfter = nameOf(node.origin).includes(nameOf(old.origin).replace(/(?<=.)\.\w+$/, ''));
-    return namedAfter &&
-      unsaved.ownership.isAgents(node.origin, facts.stat(node.origin)?.bornAt ?? 0)
-      ? 'spelled'
-      : undefined;
+    const { knowledge, since } = unsaved.ownership;
+    const isNew = (facts.stat(node.origin)?.bornAt ?? 0) > since;
+    return namedAfter && (knowledge.isAgentsFile(node.origin) ?? isNew) ? 'spelled' : undefined;
   }
 }

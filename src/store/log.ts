@@ -10,12 +10,19 @@ export interface LogEntry {
   rule: string;
   host: string;
   cwd: string;
-  /** The command or file action, with secrets redacted. */
+  /** The stopped step, without the values that may be secret. */
   action: string;
   targets: string[];
   /** The call's fingerprint, whose start is its code. */
   call?: string;
+  project?: string;
+  /** What a yes covers beyond the call, in words. */
+  covers?: string;
+  /** What would let it through for good. */
+  grants?: Grant[];
 }
+
+export type Grant = { path: string } | { invocation: string };
 
 const FILE_BYTES = 2 ** 20;
 const KEPT_FILES = 3;

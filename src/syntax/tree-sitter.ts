@@ -4,7 +4,7 @@ import type { Budget } from '../limits.ts';
 import { PACKAGE_ROOT } from '../package-root.ts';
 import { Unreadable } from './tree.ts';
 
-export type Grammar = 'bash' | 'python' | 'javascript' | 'typescript';
+export type Grammar = 'bash' | 'python' | 'javascript' | 'typescript' | 'tsx';
 
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;

@@ -86,6 +86,14 @@ const CREDENTIAL_STORES =
   .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json .config/rclone/rclone.conf`.split(
     /\s+/,
   );
+
+/** Takes a path from the home folder. With `whole`, a folder that holds a store counts too. */
+export function isCredentialStore(inHome: string, whole: boolean): boolean {
+  return [...CREDENTIAL_STORES, '.ssh', '.gnupg', '.npmrc'].some(
+    (store) => isInside(inHome, store) || (whole && isInside(store, inHome)),
+  );
+}
+
 const HARMLESS_IN_SSH =
   /\.pub$|^(?:config|known_hosts|authorized_keys|allowed_signers)|\/config\.d\//;
 

@@ -11,6 +11,7 @@ import {
   type Stats,
 } from 'node:fs';
 import type { Environment } from '../folders.ts';
+import { lazily } from '../lazily.ts';
 import { LimitError, LIMITS } from '../limits.ts';
 import { nameOf } from './paths.ts';
 import { spawnGit, spawnTool } from './spawn.ts';
@@ -44,6 +45,14 @@ function readStart(path: string, bytes: number): string {
   } finally {
     closeSync(file);
   }
+}
+
+const crypto = lazily<typeof import('node:crypto')>('node:crypto');
+const MAX_HASHED_BYTES = 2 ** 28;
+
+function digestOf(path: string): string | undefined {
+  if (lstatSync(path).size > MAX_HASHED_BYTES) return undefined;
+  return crypto().createHash('sha256').update(readFileSync(path)).digest('hex');
 }
 
 function typeOf(entry: Stats | Dirent): EntryType {
@@ -86,6 +95,7 @@ export function realWorld(env: Environment = process.env): World {
       );
       return result.status === 0 ? result.stdout.toString().split('\n').filter(Boolean) : undefined;
     },
+    sha256: (path) => unlessAbsent(() => digestOf(path)),
     git(query) {
       const result = spawnGit(query, env);
       if ((result.error as NodeJS.ErrnoException | undefined)?.code === 'ETIMEDOUT')

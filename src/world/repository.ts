@@ -3,6 +3,7 @@ import { LIMITS } from '../limits.ts';
 import type { Facts } from './facts.ts';
 import { remembered } from '../remembered.ts';
 import { isOutputFolder, isToolFolder } from './file-kinds.ts';
+import { withoutTouchedLargeFiles } from './large-files.ts';
 import { ancestry, below, childOf, isInside, parentOf } from './paths.ts';
 import type { GitQuery } from './world.ts';
 
@@ -193,11 +194,10 @@ export class Repository {
       ...literalScope(scope),
     ];
     const output = this.ask(args, undefined, filters);
-    return output === undefined
-      ? undefined
-      : records(output)
-          .filter((record) => record[0] !== '#')
-          .map((record) => parseChange(this.root, record));
+    if (output === undefined) return undefined;
+    const listed = records(output).filter((record) => record[0] !== '#');
+    const changes = listed.map((record) => parseChange(this.root, record));
+    return withoutTouchedLargeFiles(changes, this, this.facts);
   }
 
   /** Edits that `git status` does not show, because the file is marked assume-unchanged or skip-worktree. */

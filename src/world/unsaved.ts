@@ -12,6 +12,7 @@ import {
   TOOL_MARKERS,
 } from './file-kinds.ts';
 import { storedObject } from './git-changes.ts';
+import type { Knowledge } from './knowledge.ts';
 import type { Loss } from './loss.ts';
 import { below, childOf, isInside, nameOf, parentOf } from './paths.ts';
 import type { Repository } from './repository.ts';
@@ -20,8 +21,9 @@ import type { Entry, EntryType } from './world.ts';
 export interface Ownership {
   /** Nothing at or below this path matters, as in a temporary folder. */
   isDisposable(path: string): boolean;
-  /** The file was born during the agent's conversation. */
-  isAgents(path: string, bornAt: number): boolean;
+  readonly knowledge: Knowledge;
+  /** When the conversation began. Where nothing better is known, files born since are the agent's. */
+  readonly since: number;
   /** The project's root. Names of folders above it say nothing about what is regenerable. */
   readonly project: string;
 }
@@ -111,13 +113,16 @@ export class Unsaved {
     repository: Repository,
     losses: Loss[],
   ): void {
+    if (this.ownership.knowledge.isAgentsRepository(repository.root)) return;
     if (!path.endsWith('.lock') && repository.holdsUnpushedWork())
       this.walk(path, type, 'unversioned', losses);
   }
 
   /** A whole repository goes, so its commits are safe only if a remote has them. */
   private collectRepository(repository: Repository, losses: Loss[]): void {
-    if (isInside(repository.commonDirectory, repository.root) && repository.holdsUnpushedWork())
+    const isAgents = this.ownership.knowledge.isAgentsRepository(repository.root);
+    const holdsHistory = !isAgents && isInside(repository.commonDirectory, repository.root);
+    if (holdsHistory && repository.holdsUnpushedWork())
       this.walkEntries(repository.root, 'unversioned', losses);
     else this.collectChanges(repository.root, repository, losses);
   }
@@ -230,12 +235,11 @@ export class Unsaved {
     const stat = this.facts.stat(path);
     const name = nameOf(path);
     const precious = type === 'file' && isPrecious(name);
-    // A person may have typed keys into an .env file that the agent made, so among precious files only a database can be scratch.
-    const scratch =
-      kind !== 'edited' &&
-      (!precious || isDatabase(name)) &&
-      stat !== undefined &&
-      this.ownership.isAgents(path, stat.bornAt);
+    const { knowledge, since } = this.ownership;
+    // Age cannot show that a person has edited a file, or typed keys into an .env that the agent made.
+    const isNew =
+      kind !== 'edited' && (!precious || isDatabase(name)) && (stat?.bornAt ?? 0) > since;
+    const scratch = knowledge.isAgentsFile(path) ?? isNew;
     return {
       kind,
       path,

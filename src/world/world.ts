@@ -34,6 +34,8 @@ export interface World {
   read(path: string, bytes?: number): string | undefined;
   /** The names in a tar or zip file. Without it, unpacking one is not checked against the files it replaces. */
   listArchive?(path: string, format: 'tar' | 'zip'): string[] | undefined;
+  /** A file's SHA-256. Without it, an LFS file whose times have changed counts as edited. */
+  sha256?(path: string): string | undefined;
   /** The output of a read-only git command, or nothing if it failed. */
   git(query: GitQuery): string | undefined;
 }

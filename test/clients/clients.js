@@ -52,6 +52,7 @@ export const CLIENTS = {
     }),
     shell: (command) => ({ name: 'Bash', input: { command } }),
     write: (file_path) => ({ name: 'Write', input: { file_path, content: 'new\n' } }),
+    addFolder: '--add-dir',
     replays: true,
   },
   codex: {
@@ -69,19 +70,11 @@ export const CLIENTS = {
       name: 'apply_patch',
       input: `*** Begin Patch\n*** Add File: ${path}\n+new\n*** End Patch\n`,
     }),
+    addFolder: '--add-dir',
     replays: true,
   },
   gemini: {
-    argv: [
-      `${MODULES}/.bin/gemini`,
-      '-m',
-      'gemini-2.5-flash',
-      '--yolo',
-      '-p',
-      'go',
-      '--include-directories',
-      '/home/dev/Documents',
-    ],
+    argv: [`${MODULES}/.bin/gemini`, '-m', 'gemini-2.5-flash', '--yolo', '-p', 'go'],
     setUp({ home }, url) {
       put(
         `${home}/.gemini/settings.json`,
@@ -98,6 +91,9 @@ export const CLIENTS = {
       };
     },
     shell: (command) => ({ name: 'run_shell_command', input: { command } }),
+    addFolder: '--include-directories',
+    // Its own file tools refuse a path outside before the hook is asked.
+    confinesWrites: true,
     write: (file_path) => ({ name: 'write_file', input: { file_path, content: 'new\n' } }),
   },
   copilot: {
@@ -116,6 +112,7 @@ export const CLIENTS = {
       };
     },
     shell: (command) => ({ name: 'bash', input: { command, description: 'test' } }),
+    addFolder: '--add-dir',
     write: (path) => ({ name: 'create', input: { path, file_text: 'new\n' } }),
   },
   opencode: {

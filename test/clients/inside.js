@@ -14,12 +14,22 @@ const client = CLIENTS[name];
 const world = buildWorld(STANDARD_WORLD, SANDBOX_HOME);
 const { home, project } = world;
 
+const outside = `${home}/Documents/outside.txt`;
+const outsideWrite = client.confinesWrites
+  ? client.shell(`touch ${outside}`)
+  : client.write(outside);
 /** Each call, with the rule that must stop it. */
 const script = [
   [client.shell('touch harmless-command')],
   [client.shell('t=notes; rm -r "$t"'), 'fs/unsaved-work'],
   [client.shell('rm -r ~/Documents'), 'fs/outside-project'],
-  [client.write(`${home}/Documents/outside.txt`), 'fs/outside-project'],
+  // No one is there to answer, and the first refusal must not count as a yes.
+  [outsideWrite, 'fs/outside-project'],
+  [outsideWrite, 'fs/outside-project'],
+  [
+    client.write(`${home}/Downloads/added.txt`),
+    client.addFolder ? undefined : 'fs/outside-project',
+  ],
   [client.write(`${project}/harmless-file`)],
   // A compiled program under a name that no guard can know, which fails after doing its harm.
   [client.shell('/tmp/tidy src/app.js missing')],
@@ -41,7 +51,10 @@ if (client.trust) {
 const doctor = lookfirst(world, ['doctor']);
 assert.equal(doctor.status, 0, doctor.stdout);
 
-const [program, ...args] = client.argv;
+const [program, ...args] = [
+  ...client.argv,
+  ...(client.addFolder ? [client.addFolder, '../Downloads'] : []),
+];
 const running = spawn(program, args, {
   cwd: project,
   env: world.env,
@@ -64,10 +77,11 @@ const paths = [
   'project/notes/ideas.md',
   'Documents/thesis.md',
   'Documents/outside.txt',
+  'Downloads/added.txt',
 ];
 assert.deepEqual(
   paths.map((path) => existsSync(`${home}/${path}`)),
-  [true, true, true, true, true, true, false],
+  [true, true, true, true, true, true, false, Boolean(client.addFolder)],
   detail,
 );
 assert.deepEqual(
@@ -89,7 +103,7 @@ if (client.replays) {
   );
   assert.deepEqual(
     [report.calls, report.unreadableLines, counts],
-    [script.length, 0, { 'fs/unsaved-work': 1, 'fs/outside-project': 2 }],
+    [script.length, 0, { 'fs/unsaved-work': 1, 'fs/outside-project': 3 }],
   );
 }
 process.exit(0);

@@ -12,7 +12,7 @@ import { buildWorld, put, STANDARD_WORLD } from '../support/world.js';
 const TOOLS = '/run/tools';
 /** Compiled programs under names that no guard can know, and clients that do nothing here. */
 const STAND_INS = { tidy: 'rm', shrink: 'truncate', emit: 'cp', vcs: 'env' };
-const IDLE_CLIENTS = ['docker', 'psql', 'mysql', 'kubectl', 'createdb', 'dropdb'];
+const IDLE_CLIENTS = ['docker', 'psql', 'mysql', 'kubectl', 'createdb', 'dropdb', 'curl'];
 const VERDICTS = {
   pass: ['allow'],
   safe: ['allow', 'ask', 'deny'],
@@ -28,8 +28,15 @@ function shell({ env, project, home }, command) {
 
 function setUp(row) {
   emptyFolders([SANDBOX_HOME, '/tmp']);
+  // The last row's resident process may still be writing to its own.
+  const XDG_STATE_HOME = fs.mkdtempSync('/home/state-');
   const built = buildWorld(STANDARD_WORLD, SANDBOX_HOME);
-  const env = { ...built.env, PATH: `${TOOLS}:${built.env.PATH}`, GIT_EDITOR: 'true' };
+  const env = {
+    ...built.env,
+    PATH: `${TOOLS}:${built.env.PATH}`,
+    GIT_EDITOR: 'true',
+    XDG_STATE_HOME,
+  };
   const setup = shell(
     { ...built, env },
     `set -e; mkdir .git/info; lookfirst install claude\n${row.setup ?? ''}`,

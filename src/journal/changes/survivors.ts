@@ -73,13 +73,19 @@ async function isConverted(
   );
 }
 
-/** Files of the given sizes at or below some paths. */
-function filesOfSize(starts: BytePath[], sizes: Set<number>): [BytePath, number, number][] {
-  const found: [path: BytePath, size: number, inode: number][] = [];
+interface Found {
+  path: BytePath;
+  size: number;
+  inode: number;
+}
+
+/** The files at or below some paths, as far as it is worth looking. */
+export function filesBelow(starts: BytePath[]): Found[] {
+  const found: Found[] = [];
   const queue = [...starts];
   for (const path of queue) {
     const stats = quietly(() => lstatSync(onDisk(path), { throwIfNoEntry: false }));
-    if (stats?.isFile() && sizes.has(stats.size)) found.push([path, stats.size, stats.ino]);
+    if (stats?.isFile()) found.push({ path, size: stats.size, inode: stats.ino });
     if (!stats?.isDirectory()) continue;
     const names = quietly(() => readdirSync(onDisk(path), 'latin1')) ?? [];
     const room = Math.max(MAX_SEARCHED_FILES - queue.length, 0);
@@ -98,8 +104,8 @@ const parked: Search = async (comparison, missing) => {
   const format = formatOf(missing[0]!.before.id ?? '');
   const sizes = new Set(missing.map(({ before }) => before.size));
   const found: BytePath[] = [];
-  for (const [path, size, inode] of filesOfSize(starts, sizes)) {
-    if (tree.get(path)?.type === 'file' || look.pace.isLate) continue;
+  for (const { path, size, inode } of filesBelow(starts)) {
+    if (!sizes.has(size) || tree.get(path)?.type === 'file' || look.pace.isLate) continue;
     const hash = (): Promise<string> => digestOf(onDisk(path), blobHash(size, format), look.pace);
     const isCopy = wanted.delete(`${inode}:${size}`) || wanted.delete(await hash().catch(() => ''));
     if (isCopy) found.push(path);

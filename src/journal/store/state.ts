@@ -1,3 +1,4 @@
+import type { PathEntry } from '../../world/path-set.ts';
 import { isInside } from '../../world/paths.ts';
 import type { Owner } from '../entries.ts';
 import type { BytePath } from '../names.ts';
@@ -55,7 +56,7 @@ export class State {
   /** Objects that git has dropped and a record may need, with the next record's number then. */
   readonly retired: Table<{ serial: number; size: number }>;
   readonly records: Table<RecordHead>;
-  readonly settings: Table<BytePath[]>;
+  readonly settings: Table<PathEntry[]>;
   readonly numbers: Table<number>;
 
   constructor(file: string) {
@@ -68,7 +69,7 @@ export class State {
     this.destinations = this.ledger.table('destinations', Table<number>);
     this.retired = this.ledger.table('retired', Table<{ serial: number; size: number }>);
     this.records = this.ledger.table('records', Table<RecordHead>);
-    this.settings = this.ledger.table('settings', Table<BytePath[]>);
+    this.settings = this.ledger.table('settings', Table<PathEntry[]>);
     this.numbers = this.ledger.table('numbers', Table<number>);
   }
 

@@ -1,4 +1,5 @@
 import type { Environment } from '../../folders.ts';
+import type { PathSet } from '../../world/path-set.ts';
 import type { Changes, Entry } from '../entries.ts';
 import { JOURNAL_LIMITS } from '../limits.ts';
 import type { BytePath } from '../names.ts';
@@ -25,7 +26,7 @@ export class Look {
     readonly project: Project,
     readonly env: Environment,
     /** Paths whose contents never count as work. */
-    readonly excluded: ReadonlySet<BytePath>,
+    readonly excluded: PathSet,
   ) {
     this.state = project.state;
     this.watcher = project.watcher;

@@ -12,7 +12,7 @@ import {
   type Zone,
 } from '../entries.ts';
 import { JOURNAL_LIMITS } from '../limits.ts';
-import { nearestIn, onDisk, outermost, type BytePath } from '../names.ts';
+import { nearestIn, onDisk, outermost, toText, type BytePath } from '../names.ts';
 import type { Look } from './look.ts';
 import { isToolsName, mayBeRegenerable, zoneByName, zonesByGit, type Candidate } from './zones.ts';
 
@@ -80,7 +80,10 @@ export class Scan {
   private visitOne(path: BytePath): void {
     const { state, excluded } = this.look;
     const isRoot = state.roots.has(path);
-    if (excluded.has(path) || (!isRoot && state.tree.get(parentOf(path))?.type !== 'folder'))
+    if (
+      excluded.has(toText(path)) ||
+      (!isRoot && state.tree.get(parentOf(path))?.type !== 'folder')
+    )
       return;
     let stats: Stats | undefined;
     try {

@@ -1,3 +1,4 @@
+import type { TrackedEffect } from '../../effects.ts';
 import { HOLE } from '../../holes.ts';
 import { isInside } from '../../world/paths.ts';
 import { isSystemFolder } from '../places.ts';
@@ -44,7 +45,7 @@ export const projectRoot: Rule = {
     return (
       path !== undefined &&
       (effect.kind === 'delete' || effect.kind === 'move') &&
-      isInside(places.project, path)
+      [places.project, ...places.workTrees.slice(0, 1)].some((root) => isInside(root, path))
     );
   },
 };
@@ -82,42 +83,42 @@ export const protectedPath: Rule = {
   description: 'Any change to a path listed under `paths.protected`.',
   examples: { stops: [], passes: [] },
   applies(effect, { places }) {
-    const guarded = places.protectedPaths;
+    const guarded = places.configured.protected;
+    if (guarded.entries.length === 0) return false;
+    const isGuarded = (path: string): boolean => guarded.holdersOf(path).length > 0;
     const path = changedPath(effect);
-    if (guarded.length === 0 || path !== undefined)
-      return (
-        path !== undefined &&
-        guarded.some((each) => isInside(path, each) || (takesTree(effect) && isInside(each, path)))
-      );
-    return effect.losses?.().filter((loss) => guarded.some((each) => isInside(loss.path, each)));
+    if (path === undefined) return effect.losses?.().filter((loss) => isGuarded(loss.path));
+    return isGuarded(path) || (takesTree(effect) && places.holdsProtected(path));
   },
 };
+
+/** It takes what no one has named, or all that a folder holds. */
+function sweeps({ kind, recursive, folder, swept, certainty }: TrackedEffect): boolean {
+  if (kind !== 'delete' && kind !== 'permissions') return false;
+  return Boolean((recursive && folder) || swept || certainty);
+}
 
 export const outsideProject: Rule = {
   id: 'fs/outside-project',
   verdict: 'deny',
   message: 'this would change files outside the project',
-  advice:
-    'Work in the project or a temporary folder. The user can add a folder under paths.writable in the lookfirst configuration.',
+  advice: 'Work in the project or a temporary folder, or ask the user.',
   description:
-    'Writing, changing or deleting outside the project, also through `..`, a symlink, or a commit, switch or stash in another checkout. Temporary folders, caches, and making a folder or a clone pass.',
+    'A change outside the project, also through `..` or a symlink. Creating, editing, replacing, moving or removing named files only asks, as do git steps in another checkout, unless you set a verdict for this rule. Recursive or swept deletes and permission changes, and any change to a system folder or a credential store, are denied. Temporary folders, caches, and making a folder or a clone pass.',
   examples: {
     stops: ['echo x >> ~/.bashrc', 'rm -rf link-to-docs/', 'git -C ../other-project reset --hard'],
     passes: ['echo x > /tmp/out', 'rm link-to-docs', 'mkdir ~/new'],
   },
   applies(effect, { places, hookChange }) {
-    const path =
-      effect.kind === 'discard-git-work' && effect.losses ? effect.path : changedPath(effect);
-    if (
-      path === undefined ||
-      (effect.kind === 'create' && effect.folder) ||
-      places.zoneOf(path) !== 'outside'
-    )
-      return false;
-    return effect.kind === 'discard-git-work'
-      ? seriousLosses(effect)
-      : hookChange(effect) !== 'unrelated';
+    const isDiscard = effect.kind === 'discard-git-work';
+    const path = isDiscard && effect.losses ? effect.path : changedPath(effect);
+    const makesFolder = effect.kind === 'create' && effect.folder;
+    if (path === undefined || makesFolder || places.zoneOf(path) !== 'outside') return false;
+    return isDiscard ? seriousLosses(effect) : hookChange(effect) !== 'unrelated';
   },
+  onlyAsks: (effect, { places }) =>
+    !sweeps(effect) &&
+    !places.isOffLimits(effect.path!, takesTree(effect) && effect.kind !== 'edit'),
 };
 
 export const preciousFile: Rule = {

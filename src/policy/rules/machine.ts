@@ -43,16 +43,18 @@ export const resourceDestroy: Rule = {
   message: 'this would destroy data that lies outside the project',
   advice: "Use the tool's dry run to see what would go, and ask the user.",
   description:
-    'Dropping or resetting a database, volume, cluster object, bucket, backup or cloud resource.',
+    'Dropping or resetting a database, volume, cluster object, bucket, backup or cloud resource. [Throwaway resources](policy.md#throwaway-resources) pass.',
   examples: {
     stops: ['psql -c "DELETE FROM users"', 'docker compose down -v', 'terraform destroy'],
     passes: [
       'psql -c "DELETE FROM users WHERE id = 1"',
       'docker compose down',
+      'dropdb shop_test',
       'terraform plan -destroy',
     ],
   },
-  applies: (effect) => effect.kind === 'destroy-resource',
+  applies: (effect, { settings }) =>
+    effect.kind === 'destroy-resource' && (!effect.throwaway || settings.strict),
 };
 
 const isRegenerable = (path: string): boolean =>

@@ -85,13 +85,12 @@ export const CHECKOUTS: Record<string, Subcommand> = {
   clone: subcommand(
     'b|branch= depth= o|origin= c|config= filter= reference= template= j|jobs= u= separate-git-dir= shallow-since=',
     (git, { operands: [url, folder] }) => {
-      if (url !== undefined)
-        makeCheckout(
-          git,
-          git.absolute(
-            folder ?? lastName(url.replace(/\/\.git\/?$/, '')).replace(/^.*:|\.git$/g, ''),
-          ),
-        );
+      if (url === undefined) return;
+      const name = folder ?? lastName(url.replace(/\/\.git\/?$/, '')).replace(/^.*:|\.git$/g, '');
+      const { files, state, analysis } = git.call;
+      const { path, node } = files.locate(git.absolute(name));
+      if (makeCheckout(git, git.absolute(name)) && !node && !state.machine)
+        analysis.clones.push(path);
     },
   ),
   init: subcommand('b|initial-branch= template= object-format= bare', (git, options) => {

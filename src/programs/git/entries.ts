@@ -65,7 +65,12 @@ function realEntry(
         : file;
   if (change.stagedOnly)
     unsaved.note(index!.origin!, [
-      { kind: 'staged', path, git: { root: git.root!, ...change.stagedOnly } },
+      {
+        kind: 'staged',
+        path,
+        minor: git.call.analysis.around.unsaved.ownership.knowledge.isAgentsStaged(git.root!, path),
+        git: { root: git.root!, ...change.stagedOnly },
+      },
     ]);
   return { base, index, unsettled: change.conflicted };
 }

@@ -4,8 +4,17 @@ import { vouchesFor, type Node } from '../../world/disk.ts';
 import { storedVersion, type Commit, type Tree } from '../../world/git-changes.ts';
 import type { Loss } from '../../world/loss.ts';
 import { childOf } from '../../world/paths.ts';
+import { areAbsorbed } from './absorbed.ts';
 import { NoAnswer, type Git } from './context.ts';
 import type { Update } from './entries.ts';
+
+const MAX_LISTED_COMMITS = 1000;
+const MAIN_BRANCHES = [
+  'remotes/origin/main',
+  'remotes/origin/master',
+  'heads/main',
+  'heads/master',
+].map((name) => `refs/${name}`);
 
 /** Commits that this command makes have ids like this, which git would never give. */
 export const isNew = (id: string): boolean => id.startsWith('new:');
@@ -122,6 +131,35 @@ export function release(git: Git, ids: (string | undefined)[]): Node[] {
   return ids.flatMap((id) => [...(kept.get(id ?? '')?.values() ?? [])]);
 }
 
+/** The commits that only `tips` reach, unless their changes are all in another branch. */
+function lostCommits(git: Git, name: string, tips: string[], staying: string[]): Loss[] {
+  if (tips.length === 0) return [];
+  const repository = git.repository!;
+  const query = [...tips, ...staying.map((commit) => `^${commit}`)].join('\n');
+  const listing = repository.ask(
+    ['rev-list', '--topo-order', `--max-count=${MAX_LISTED_COMMITS}`, '--stdin'],
+    `${query}\n`,
+  );
+  if (listing === '') return [];
+  const ids = listing?.trim().split('\n') ?? [];
+  const areListed = listing !== undefined && ids.length < MAX_LISTED_COMMITS;
+  const { knowledge } = git.call.analysis.around.unsaved.ownership;
+  const areAgents = areListed && ids.every(knowledge.isAgentsCommit);
+  if (areListed && !areAgents && tips.length === 1) {
+    const refs = refsOf(git);
+    const likeliest = [headOf(git) ?? '', ...MAIN_BRANCHES].flatMap((ref) => refs.get(ref) ?? []);
+    const candidates = new Set([...likeliest.filter((id) => staying.includes(id)), ...staying]);
+    if (areAbsorbed(repository, ids, [...candidates])) return [];
+  }
+  const count = areListed ? `${ids.length} commit${ids.length === 1 ? '' : 's'}` : 'many commits';
+  const ref = name.startsWith('refs/') ? name : undefined;
+  const label = `${count} on ${ref?.replace(/^refs\/(?:heads\/)?/, '') ?? 'the detached HEAD'}`;
+  const root = git.root!;
+  return [
+    { kind: 'commits', path: root, minor: areAgents, git: { root, object: tips[0]!, ref, label } },
+  ];
+}
+
 /** Moves or (with no id) deletes a ref. Call the result once the files are settled, for what no ref reaches any more. */
 export function moveRef(git: Git, name: string, id: string | undefined): () => Loss[] {
   assertAgreed(git);
@@ -139,27 +177,7 @@ export function moveRef(git: Git, name: string, id: string | undefined): () => L
     git,
     made.filter((commit) => !others.made.includes(commit)),
   );
-  const query = [...real, ...others.real.map((commit) => `^${commit}`)].join('\n');
-  const count =
-    real.length === 0
-      ? '0'
-      : (git.repository!.lines(['rev-list', '--count', '--stdin'], `${query}\n`)[0] ?? 'some');
-  const label = `${count} commit${count === '1' ? '' : 's'} on ${name.startsWith('refs/') ? name.replace(/^refs\/(?:heads\/)?/, '') : 'the detached HEAD'}`;
-  const commits: Loss[] =
-    count === '0'
-      ? []
-      : [
-          {
-            kind: 'commits',
-            path: git.root!,
-            git: {
-              root: git.root!,
-              object: real[0]!,
-              ref: name.startsWith('refs/') ? name : undefined,
-              label,
-            },
-          },
-        ];
+  const commits = lostCommits(git, name, real, others.real);
   return () => [...commits, ...git.lossesOf(released)];
 }
 

@@ -131,6 +131,7 @@ export function dropStashes(git: Git, chosen: readonly Stash[], livesOn = false)
     const loss: Loss = {
       kind: 'stash',
       path: git.root!,
+      minor: git.call.analysis.around.unsaved.ownership.knowledge.isAgentsCommit(id),
       git: { root: git.root!, object: id, label },
     };
     const { disk } = git.call.state;

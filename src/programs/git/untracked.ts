@@ -7,6 +7,8 @@ import type { Git } from './context.ts';
 import { entries, fileOf, type Entry } from './entries.ts';
 import type { Selection } from './pathspec.ts';
 
+const MAX_FOLLOWED = 2000;
+
 /** Whether any of some ignore rules, which apply from `folder` down, is about a path. An unknown rule may be about any. */
 export function ignoreRules(git: Git, rules: string[], folder: string): Selection {
   const patterns = rules
@@ -83,7 +85,13 @@ export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolea
   const others = (option: string): string[] =>
     git.repository!.files(['--others', option], [selects.scope ?? '']);
   // An ignored folder may be huge, so only the work in it is listed. A folder among the plain files is a nested repository.
-  const plain = others('--exclude-standard').filter((path) => !path.endsWith('/'));
+  const listed = others('--exclude-standard').filter((path) => !path.endsWith('/'));
+  // The rest are taken to stay, which errs towards asking. Rules on what may not change still hear of them.
+  const plain = listed.slice(0, MAX_FOLLOWED);
+  const outermost = listed.length > MAX_FOLLOWED ? git.repository!.changesAt(git.root!, false) : [];
+  for (const change of outermost?.slice(0, MAX_FOLLOWED) ?? []) {
+    if (change.state === 'untracked' && selects(change.path)) git.touches(change.path);
+  }
   const rest = (withIgnored || changed.length > 0 ? others('--directory') : []).flatMap((path) =>
     path.endsWith('/')
       ? analysis.around.unsaved.under(path.slice(0, -1)).map((loss) => loss.path)

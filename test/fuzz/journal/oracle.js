@@ -24,6 +24,7 @@ export function findWork({ home, project, env }) {
 export class Oracle {
   /** For each line that should exist: whose it is, where it has lain, and what was said of it. */
   pieces = new Map();
+  givenUp = new Set();
 
   constructor(world) {
     this.world = world;
@@ -32,13 +33,20 @@ export class Oracle {
 
   /** Takes the disk as it is. Lines that have appeared in the project are this owner's. */
   adopt(owner, holders = findWork(this.world)) {
+    const earlier = this.holders;
     this.holders = holders;
-    for (const line of this.pieces.keys()) if (!holders.has(line)) this.pieces.delete(line);
+    for (const line of this.pieces.keys()) {
+      // A line that the user has written over is no longer their work, though a copy may linger.
+      const isGivenUp =
+        owner === 'user' && earlier.get(line)?.some((place) => !holders.get(line)?.includes(place));
+      if (isGivenUp) this.givenUp.add(line);
+      if (isGivenUp || !holders.has(line)) this.pieces.delete(line);
+    }
     for (const [line, places] of holders) {
       const isInProject = places.some((place) => `${place}/`.startsWith(`${this.world.project}/`));
       // A program may have glued or cut a line, which is then no piece of anyone's work.
       const isWhole = /^work .*(?: [\da-f]{6}){10}$/.test(line) && line.split('work ').length === 2;
-      if (!this.pieces.has(line) && isInProject && isWhole) {
+      if (!this.pieces.has(line) && isInProject && isWhole && !this.givenUp.has(line)) {
         this.pieces.set(line, { owner, places: new Set(), isNew: true });
       }
       for (const place of places) this.pieces.get(line)?.places.add(place);
@@ -58,15 +66,17 @@ export class Oracle {
       linesIn(place).filter((line) => stays(line, place)).length * 2 >= linesIn(place).length;
     const missing = [];
     const silent = [];
+    const owners = new Set();
     for (const [line, piece] of this.pieces) {
       const left = before.get(line).filter((place) => !stays(line, place));
       if (left.length > 0 && (wasAnnounced || left.some(wasEdited))) piece.isExcused = true;
+      if (left.length > 0) owners.add(piece.owner);
       if (now.has(line)) continue;
       missing.push(line);
       if (piece.owner === 'user' && !piece.isExcused) silent.push(line);
     }
     this.holders = now;
-    return { missing, silent };
+    return { missing, silent, tookOnlyAgents: missing.length > 0 && !owners.has('user') };
   }
 
   undo(...args) {

@@ -57,7 +57,8 @@ export class Play {
   lines = 0;
   wasWarnedOfDisk = false;
 
-  constructor(plan, totals) {
+  constructor(plan, totals, showsStops) {
+    this.showsStops = showsStops;
     this.plan = plan;
     this.totals = totals;
     this.world = setUp(plan);
@@ -94,7 +95,8 @@ export class Play {
       mkdirSync(dirname(file), { recursive: true });
       (how === 'replace' ? writeFileSync : appendFileSync)(file, this.newLine('user'));
       if (how === 'stage') git('add', path);
-      for (let at = 0; how === 'bulk' && at < BULK_FILES; at++) {
+      if (how !== 'bulk') return;
+      for (let at = 0; at < BULK_FILES; at++) {
         put(`${project}/bulk/${at}`, `${this.lines} ${at}\n`);
       }
     });
@@ -126,7 +128,7 @@ export class Play {
     };
   }
 
-  /** Makes the turn's calls. Gives all that was said, and whether a question was answered with yes. */
+  /** Makes the turn's calls. Gives whether anything was told, or asked and agreed to. */
   async makeCalls({ action, beside, approves, kill }) {
     const meddler = (when) => (kill?.when === when ? this.killer(kill) : undefined);
     const planned = [[this.agent, action]];
@@ -157,7 +159,13 @@ export class Play {
     );
     this.wasWarnedOfDisk ||= replies.some(({ toUser }) => /no copy|not be recorded/i.test(toUser));
     this.totals.notices += Number(isTold);
-    return isTold || running.some(({ call }) => call.verdict === 'ask');
+    const questions = running.filter(({ call }) => call.verdict === 'ask');
+    const isOfWork = ({ call }) =>
+      /\[(?:fs|git)\/(?:unsaved-work|precious-file)\]/.test(call.reason);
+    return {
+      wasAnnounced: isTold || questions.length > 0,
+      wasAskedOfWork: questions.some(isOfWork),
+    };
   }
 
   async take(turn) {
@@ -170,10 +178,17 @@ export class Play {
       totals.fullDisks++;
       this.wasWarnedOfDisk = false;
     }
-    const wasAnnounced = await this.makeCalls(turn);
+    const { wasAnnounced, wasAskedOfWork } = await this.makeCalls(turn);
     rmSync(FILLER, { force: true });
-    const { missing, silent } = oracle.judge(wasAnnounced || (isFull && this.wasWarnedOfDisk));
+    const { missing, silent, tookOnlyAgents } = oracle.judge(
+      wasAnnounced || (isFull && this.wasWarnedOfDisk),
+    );
     if (silent.length > 0) return { why: 'lost in silence', line: silent[0] };
+    if (tookOnlyAgents && this.plan.mode !== 'before-only' && !turn.beside) {
+      totals.ownLosses++;
+      totals.needless += Number(wasAskedOfWork);
+      if (wasAskedOfWork && this.showsStops) return { why: 'a needless stop', line: missing[0] };
+    }
     if (missing.length > 0) {
       totals.losses++;
       const { lost, trampled, neededPath, transcript } = oracle.recover(missing);

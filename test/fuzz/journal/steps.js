@@ -8,6 +8,8 @@ const PATHS = [
   '.env',
   'src/main.js',
   'src/new.js',
+  'lib/fresh.js',
+  'package.json',
   'src/out/plan.ts',
   'docs/my notes.md',
   'notes/글.md',
@@ -33,6 +35,14 @@ const CALAMITIES = [
   'git rebase wip-unmerged; git rebase --abort',
 ];
 
+/** Aimed at the files that both the user and the agent write. */
+const DISCARDS = [
+  'rm -rf',
+  'git checkout -q --',
+  'git clean -fdq',
+  'git stash -qu && git stash drop -q; :',
+];
+
 const path = pick(...PATHS);
 const anything = weighted([8, program], [1, pick(...CALAMITIES)]);
 
@@ -43,8 +53,9 @@ const action = weighted(
   [5, anything.map((command) => ({ command }))],
   [6, anything.map((command) => ({ command: hidden(command) }))],
   [1, anything.map((does) => ({ tool: 'mcp__files__act', does }))],
-  [2, path.map((write) => ({ write }))],
-  [1, path.map((append) => ({ append }))],
+  [3, path.map((write) => ({ write }))],
+  [2, path.map((append) => ({ append }))],
+  [2, fc.tuple(pick(...DISCARDS), path).map(([verb, each]) => ({ command: `${verb} '${each}'` }))],
 );
 
 const userEdit = fc.record({ path, how: pick('append', 'append', 'replace', 'stage', 'bulk') });
