@@ -240,3 +240,27 @@ test('a commit that a crash cut short is passed over, and a newer format is name
   put(ledger, read(ledger).replace('"version":2', '"version":3'));
   expect(undo(world, '--yes').stderr).toContain('needs a newer lookfirst');
 });
+
+test('what the agent writes among output is kept, though its loss is not worth a notice', () => {
+  const world = newWorld();
+  const file = `${world.project}/dist/report.md`;
+  call(world, { file_path: file, content: 'findings' }, () => put(file, 'findings'), {
+    tool_name: 'Write',
+  });
+  expect(call(world, 'build', remove(`${world.project}/dist`)).notice).toBeUndefined();
+  expect([undo(world, '--yes').status, read(file)]).toEqual([0, 'findings']);
+});
+
+test('each version that a long job destroys can be had', () => {
+  const world = newWorld();
+  const file = `${world.project}/draft.md`;
+  call(world, { command: 'serve', run_in_background: true });
+  for (const text of ['first', 'second']) {
+    put(file, text);
+    undo(world, '--list');
+    fs.rmSync(file);
+    undo(world, '--list');
+  }
+  const restored = listed(world).map(({ id }) => undo(world, id, '--yes') && read(file));
+  expect(restored).toEqual(['second', 'first']);
+});

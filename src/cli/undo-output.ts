@@ -6,7 +6,7 @@ import { isLoss, type Item } from '../journal/records.ts';
 import { itemsAt, stillGone, type Choice } from '../journal/undo/choice.ts';
 import { seemsWhole, sourceOf, statOf } from '../journal/undo/copies.ts';
 import type { Restoration } from '../journal/undo/restore.ts';
-import type { Moment } from '../journal/undo/timeline.ts';
+import type { Moment } from '../journal/undo/moments.ts';
 import { counted, printable, relativeTo, shorten, some } from '../policy/message.ts';
 import { localTime } from './records.ts';
 import { paint, print, printJson } from './terminal.ts';

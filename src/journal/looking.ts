@@ -10,11 +10,11 @@ import { historyItems } from './changes/history.ts';
 import { assignOwners } from './changes/ownership.ts';
 import { asFile, identityOf } from './entries.ts';
 import { JOURNAL_LIMITS } from './limits.ts';
-import { nearestIn, onDisk, type BytePath } from './names.ts';
+import { nearestIn, onDisk, toText, type BytePath } from './names.ts';
 import type { Project } from './project.ts';
 import type { Item } from './records.ts';
 import { Look } from './survey/look.ts';
-import { survey } from './survey/survey.ts';
+import { survey, surveyPaths } from './survey/survey.ts';
 
 /** Why the journal looks, and at what. */
 export interface Occasion {
@@ -81,6 +81,24 @@ function noteDestinations({ state: { destinations, tree } }: Project, call: Call
   }
 }
 
+/** No tool can make again what the agent has spelled out, even where it lies among output. */
+async function followWritten(look: Look, suspects: Call[]): Promise<void> {
+  const { tree, roots } = look.state;
+  const written = suspects
+    .flatMap(({ predicted }) => predicted)
+    .filter(([, how]) => how !== 'other');
+  const skipped = written
+    .map(([path]) => path)
+    .filter((path) => (tree.get(path)?.type ?? 'regenerable') === 'regenerable')
+    .filter((path) => nearestIn(roots, path) && !roots.has(path) && existsSync(onDisk(path)))
+    .filter((path) => look.excluded.holdersOf(toText(path)).length === 0);
+  for (const path of skipped) {
+    roots.set(path, { reason: 'output', until: Date.now() + DAY });
+    tree.set(path, undefined);
+  }
+  if (skipped.length > 0) await surveyPaths(look, skipped);
+}
+
 /** Compares the disk with the last look, and keeps a copy of what is new. Nothing is committed. */
 export async function compare(project: Project, occasion: Occasion): Promise<Outcome> {
   const { env, suspects, ended, excluded } = occasion;
@@ -93,6 +111,7 @@ export async function compare(project: Project, occasion: Occasion): Promise<Out
   if (!numbers.has('tidied')) numbers.set('tidied', Date.now());
   const look = new Look(project, env, new PathSet(settings.get('excluded') ?? []));
   await survey(look);
+  await followWritten(look, suspects);
 
   const comparison = new Comparison(look, suspects, ended);
   const ofFiles = await fileItems(comparison, await damageItems(comparison));

@@ -8,8 +8,11 @@ import { Tree } from './tree.ts';
 
 /** A file or folder that each look starts from. */
 export interface Root {
-  /** `named`: a call was to change it. `parked`: the last copy of the user's work lies there. */
-  reason: 'project' | 'named' | 'parked';
+  /**
+   * `named`: a call was to change it. `parked`: the last copy of the user's work lies there.
+   * `output`: the agent has written it where all else is regenerable.
+   */
+  reason: 'project' | 'named' | 'parked' | 'output';
   until: number;
 }
 

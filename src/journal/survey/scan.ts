@@ -126,7 +126,8 @@ export class Scan {
       if (file.held === 'blob' && parentZone !== 'git') this.look.watcher?.watchFile(path);
       return;
     }
-    let zone = file?.scratch ? 'scratch' : parentZone;
+    const isScratch = file?.scratch ?? this.look.state.roots.get(path)?.reason === 'output';
+    let zone = isScratch ? 'scratch' : parentZone;
     if (this.decided.has(path)) {
       zone = this.decided.get(path);
       if (isSkipped(zone)) return this.look.put(path, { type: 'regenerable' });

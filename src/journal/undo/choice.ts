@@ -4,7 +4,7 @@ import { isInside } from '../../world/paths.ts';
 import type { BytePath } from '../names.ts';
 import { isLoss, type Item } from '../records.ts';
 import { isBack } from './copies.ts';
-import type { Moment } from './timeline.ts';
+import type { Moment } from './moments.ts';
 
 /** What `undo` is to bring back. */
 export interface Choice {

@@ -1,81 +1,14 @@
 import type { Environment, Folders } from '../../folders.ts';
 import { remembered } from '../../remembered.ts';
-import { quietly } from '../../store/private-files.ts';
 import { isInside } from '../../world/paths.ts';
 import { OpenCalls } from '../calls.ts';
 import { lookAndRecord } from '../looking.ts';
 import { toBytePath, type BytePath } from '../names.ts';
 import { Project } from '../project.ts';
-import { isLoss, type Item, type RecordHead } from '../records.ts';
 import { itemsOfCheckpoint, readCheckpoints, spendCheckpoint } from '../store/checkpoints.ts';
 import { adoptRenamed, storedProjects } from '../store/location.ts';
 import { suspectsAmong } from '../suspects.ts';
-
-/** What went during one call, or between two. */
-export interface Moment {
-  id: string;
-  time: string;
-  label: string;
-  /** A call ran, or may have. Otherwise the changes are the user's own doing. */
-  byCall: boolean;
-  worth: RecordHead['worth'];
-  spent: boolean;
-  project: Project;
-  items(): Item[];
-  /** Makes a plain `undo` pass over it. The caller holds the project's lock. */
-  spend(): void;
-}
-
-const WORTHS: RecordHead['worth'][] = ['work', 'scratch', 'edits'];
-
-/** Of each thing, the version that was lost first, or else the one that the call began with. */
-function merged(items: Item[]): Item[] {
-  const byThing = new Map<string, Item>();
-  for (const item of items) {
-    const { path, was } = item;
-    const isGits = was.type === 'stash' || was.type === 'commits' || was.type === 'staged';
-    const key = isGits
-      ? `${was.id} ${'ref' in was && was.ref} ${path}`
-      : `${was.type === 'history'} ${path}`;
-    const earlier = byThing.get(key);
-    if (!earlier || (earlier.fate === 'edited' && isLoss(item))) byThing.set(key, item);
-  }
-  return [...byThing.values()];
-}
-
-function momentOf(project: Project, id: string, heads: RecordHead[]): Moment {
-  const marks = heads.flatMap(({ calls }) => calls).filter((mark) => mark.id === id);
-  const byCall = marks.some(({ state }) => state !== 'asked');
-  let items: Item[] | undefined;
-  const read = (head: RecordHead): Item[] => quietly(() => project.itemsOf(head)) ?? [];
-  return {
-    id,
-    time: heads.at(-1)!.time,
-    label: byCall ? marks[0]!.label : 'between calls',
-    byCall,
-    worth: WORTHS.find((worth) => heads.some((head) => head.worth === worth))!,
-    spent: heads.every(({ spent }) => spent),
-    project,
-    items: () => (items ??= merged(heads.flatMap(read))),
-    spend() {
-      const { records } = project.state;
-      for (const head of heads.flatMap((each) => records.get(each.id) ?? [])) {
-        records.set(head.id, { ...head, spent: true });
-      }
-    },
-  };
-}
-
-/** A record of several calls is listed under the first. With `wanted`, it is found under any. */
-function momentsOf(project: Project, wanted?: string): Moment[] {
-  const groups = new Map<string, RecordHead[]>();
-  for (const head of project.state.records.values()) {
-    const ids = [...head.calls.map(({ id }) => id), head.id];
-    const id = ids.find((each) => each.startsWith(wanted ?? ''));
-    if (id !== undefined) remembered(groups, id, () => []).push(head);
-  }
-  return [...groups].map(([id, heads]) => momentOf(project, id, heads)).toReversed();
-}
+import { momentsOf, momentWith, type Moment } from './moments.ts';
 
 /** Compares the project with the last look, for the calls whose end no hook has seen. */
 export async function lookNow(
@@ -128,7 +61,7 @@ export class Timeline {
       const root = label?.root;
       if (root === undefined || !isWanted(root)) continue;
       const project = await remembered(this.projects, root, () => this.open(root));
-      moments.push(momentsOf(project, id));
+      moments.push(id === undefined ? momentsOf(project) : [momentWith(project, id) ?? []].flat());
     }
     return moments.flat();
   }

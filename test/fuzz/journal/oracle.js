@@ -76,7 +76,11 @@ export class Oracle {
       if (piece.owner === 'user' && !piece.isExcused) silent.push(line);
     }
     this.holders = now;
-    return { missing, silent, tookOnlyAgents: missing.length > 0 && !owners.has('user') };
+    return {
+      missing,
+      silent,
+      tookOnlyAgents: missing.length > 0 && [...owners].every((owner) => owner === 'agent'),
+    };
   }
 
   undo(...args) {
@@ -115,6 +119,10 @@ export class Oracle {
         const tried = place === this.world.project ? listed : listed.slice(0, VERSIONS_TRIED);
         for (const { id } of tried) if (wanted.has(line)) attempt(id, place);
       }
+    }
+    // Whoever restores the agent's work has shown that they want it.
+    for (const piece of missing.map((line) => this.pieces.get(line))) {
+      if (piece.owner === 'agent') piece.owner = 'both';
     }
     return { ...outcome, lost: [...wanted] };
   }
