@@ -224,10 +224,11 @@ export class Places implements Ownership {
     );
   }
 
-  /** A system folder or a credential store. With `whole`, also a folder that holds such a store. */
+  /** A system folder, another user's home or a credential store. With `whole`, also a folder that holds such a store. */
   isOffLimits(path: string, whole: boolean): boolean {
     if (isInside(path, this.home)) return isCredentialStore(below(path, this.home), whole);
-    return SYSTEM.test(path) || isSystemFolder(path) || parentOf(path) === '/';
+    const isAnothers = /^\/(?:home|Users|root)\//.test(path);
+    return isAnothers || SYSTEM.test(path) || isSystemFolder(path) || parentOf(path) === '/';
   }
 
   /** What a yes to a change outside the project covers: its checkout, else its folder, else only itself. */

@@ -35,6 +35,8 @@ export class Comparison {
   readonly texts: Texts;
   /** Files that took over work which left another place, with that work's owner. */
   readonly heirs = new Map<BytePath, Owner | undefined>();
+  /** Files whose new content has nothing of the old. */
+  readonly vacated = new Set<BytePath>();
   /** The contents that files had before they changed. */
   readonly departedIds = new Set<string>();
   /** Work trees whose repository is gone, or no longer works. */

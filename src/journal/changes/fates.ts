@@ -5,7 +5,7 @@ import { JOURNAL_LIMITS } from '../limits.ts';
 import type { BytePath } from '../names.ts';
 import type { Fate } from '../records.ts';
 import { contentChanged, type Comparison } from './comparison.ts';
-import { keepsWork, shareOfWork } from './similarity.ts';
+import { hasNoneOf, isCompiled, keepsWork, shareOfWork } from './similarity.ts';
 
 /** A file's version that is no longer at its path. */
 export interface Departure {
@@ -39,6 +39,8 @@ async function fateOfText(
   const { texts, look } = comparison;
   const [work, later] = [await texts.stored(before), texts.current(path, after)];
   const isLarge = before.size > JOURNAL_LIMITS.smallFileBytes;
+  // One build takes the place of another.
+  if (work && later && isCompiled(work) && isCompiled(later)) return 'edited';
   if (isLarge && after.size < before.size / 2) return 'replaced';
   if (!work || !later) return before.inode === after.inode ? 'edited' : 'replaced';
   if (shareOfWork(work, later, { byLines: true }) === 1) return 'edited';
@@ -49,7 +51,9 @@ async function fateOfText(
   const suspect = comparison.suspectFor(path);
   const isNamedEdit = suspect && predictionFor(suspect, path) === 'edit';
   const how = { base: isNamedEdit ? undefined : await texts.inGit(base), byLines: isAnotherFiles };
-  return keepsWork(work, later, how) ? 'edited' : 'replaced';
+  if (keepsWork(work, later, how)) return 'edited';
+  if (hasNoneOf(work, later, how.base)) comparison.vacated.add(path);
+  return 'replaced';
 }
 
 /** What happened at the path itself. Whether the work lives on elsewhere is asked next. */

@@ -48,7 +48,9 @@ async function ownerOf(
   const { conversation } = ended;
   const before = look.changes.get(path)!.before;
   if (look.state.departed.has(identityOf(file))) return undefined;
-  if (!(await isFreeFor(comparison, conversation, path, before))) return undefined;
+  const isFree =
+    comparison.vacated.has(path) || (await isFreeFor(comparison, conversation, path, before));
+  if (!isFree) return undefined;
   if (heirs.has(path)) return heirs.get(path);
   // It was there before the call, and is only new to us.
   if ((file.changedAt ?? Infinity) < ended.began - COARSE_FILE_TIME) return undefined;

@@ -66,6 +66,16 @@ export function shareOfWork(
 export const keepsWork = (work: Buffer, later: Buffer, how?: Comparing): boolean =>
   later.length > 0 && shareOfWork(work, later, how) > MOSTLY;
 
+/** ELF, Mach-O in both forms, Windows and WebAssembly. */
+const COMPILED = /^(?:7f454c46|cffaedfe|cafebabe|4d5a|0061736d)/;
+
+export const isCompiled = (bytes: Buffer): boolean =>
+  COMPILED.test(bytes.toString('hex', 0, 4)) && isBinary(bytes);
+
+/** Whether a version that replaced some work has nothing of it that a person could use. */
+export const hasNoneOf = (work: Buffer, later: Buffer, base?: Buffer): boolean =>
+  isBinary(work) || shareOfWork(work, later, { base, byLines: true }) === 0;
+
 /** Whether a file is only what git makes of a blob: with other line ends, or fetched by LFS. */
 export function isCheckoutOf(base: Buffer, text: Buffer, size: number): boolean {
   const stored = base.toString('latin1');
