@@ -65,7 +65,7 @@ export const log: Command = (args) => {
     print(
       `${localTime(time)}  ${paintVerdict(verdict)}  ${printable(rule)}  ${paint('dim', printable(`${call ? `code ${codeOf(call)}, ` : ''}${host} in ${cwd}`))}`,
     );
-    print(`  ${shorten(action || targets.join(', '), 160)}`);
+    print(`  ${shorten([action, targets.join(', ')].filter(Boolean).join('   →   '), 200)}`);
   }
   return 0;
 };

@@ -17,7 +17,10 @@ const { env } = process;
 const describe = (item: Item, cwd: string): string => describeItem(item, toBytePath(cwd));
 
 /** Folders and the like come back too, but they are not what a person counts. */
-const isCounted = ({ was }: Item): boolean => !/^(?:folder|absent|history)$/.test(was.type);
+function isCounted({ path, was, fate }: Item): boolean {
+  const isGitsOwn = fate === 'companion' && path.includes('/.git/');
+  return !isGitsOwn && was.type !== 'folder' && was.type !== 'absent';
+}
 
 export const countedItems = (items: Item[]): string =>
   counted(items.filter(isCounted).length, 'item');

@@ -71,13 +71,15 @@ export function forecastOf(call: ToolCall, judged: Judged | undefined, places: P
 }
 
 /** The files and checkouts that a call is about to change, wherever they lie. */
-export function changedPaths({ effects }: Inspection, places: Places): BytePath[] {
-  const paths = effects.flatMap((effect) => {
+export function changedPaths({ effects, analyses }: Inspection, places: Places): BytePath[] {
+  // A new folder is not followed, since anything may be put there later. A new clone is.
+  const changes = effects.filter(({ kind, folder }) => kind !== 'create' || !folder);
+  const paths = changes.flatMap((effect) => {
     const isLocalDiscard = effect.kind === 'discard-git-work' && effect.losses && !effect.machine;
     const path = isLocalDiscard ? effect.path : changedPath(effect);
     return path === undefined || effect.kind === 'permissions' || !isKnown(path) ? [] : [path];
   });
-  return [...new Set(paths)]
+  return [...new Set([...paths, ...analyses.flatMap(({ clones }) => clones)])]
     .filter((path) => places.zoneOf(path) !== 'disposable' && !places.isTooWideToKeep(path))
     .slice(0, MAX_PATHS)
     .map(toBytePath);

@@ -35,6 +35,7 @@ export class Journal {
   failure?: Error;
   /** The project, once it has been looked at. */
   project?: Project;
+  private readonly began = Date.now();
   private readonly calls: OpenCalls;
   private readonly onDelivery: (() => void)[] = [];
   private readonly told = new Set<string>();
@@ -132,7 +133,7 @@ export class Journal {
         const open = this.calls.ofProject(root);
         for (const call of ended ? [ended] : open) call.serial ??= project.state.serial;
         const suspects = suspectsAmong(open, ended);
-        const occasion = { ...scope, env: this.env, suspects, ended };
+        const occasion = { ...scope, env: this.env, suspects, ended, waitingSince: this.began };
         const look = await lookAndRecord(project, occasion);
         this.project = project;
         this.failure ??= look.failure;

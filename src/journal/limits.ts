@@ -20,5 +20,7 @@ export const JOURNAL_LIMITS = {
   records: 5000,
   keptMilliseconds: 14 * DAY,
   /** Hosts give a hook 30 seconds. What is not copied by then is left for the next call. */
-  lookMilliseconds: 20_000,
+  lookMilliseconds: 15_000,
+  /** A look gets this much even if its hook has spent all that time waiting for another. */
+  shortestLookMilliseconds: 3000,
 };

@@ -23,6 +23,8 @@ export interface Occasion {
   suspects: Call[];
   /** The call that has just ended, whose work the changes are. */
   ended?: Call;
+  /** When the host began to wait for the hook. */
+  waitingSince?: number;
   /** The project's folders, and other paths that a call is about to change. */
   folders?: BytePath[];
   named?: BytePath[];
@@ -109,7 +111,12 @@ export async function compare(project: Project, occasion: Occasion): Promise<Out
   }
   addRoots(project, occasion);
   if (!numbers.has('tidied')) numbers.set('tidied', Date.now());
-  const look = new Look(project, env, new PathSet(settings.get('excluded') ?? []));
+  const look = new Look(
+    project,
+    env,
+    new PathSet(settings.get('excluded') ?? []),
+    occasion.waitingSince,
+  );
   await survey(look);
   await followWritten(look, suspects);
 

@@ -10,6 +10,11 @@ export class Projects {
 
   constructor(readonly watches = false) {}
 
+  /** How many files and folders they follow in all. */
+  get entries(): number {
+    return [...this.open.values()].reduce((sum, { state }) => sum + state.tree.size, 0);
+  }
+
   get(folders: Folders, root: BytePath): Project {
     const key = `${folders.state}\0${root}`;
     const project = this.open.get(key) ?? new Project(folders, root, this.watches);

@@ -13,7 +13,9 @@ export const RESIDENT_LIMITS = {
   idleMilliseconds: 600_000,
   /** A check that takes longer goes back to its caller's own process, so that it holds up no one else. */
   checkMilliseconds: 250,
-  memoryBytes: 768 * 2 ** 20,
+  memoryBytes: 192 * 2 ** 20,
+  /** A fixed limit would end it after every look at a large project, and each next look would be slow. */
+  bytesPerFile: 4096,
   requestBytes: 2 ** 21,
 };
 const WATCH_EVERY = 500;
@@ -93,10 +95,14 @@ export function serveResident(
     lastCall = Date.now();
   };
 
+  const isTooLarge = (): boolean => {
+    const { memoryBytes, bytesPerFile } = RESIDENT_LIMITS;
+    return process.memoryUsage.rss() > memoryBytes + bytesPerFile * projects.entries;
+  };
+
   const isDone = (): boolean =>
     readAddress(folders) !== address ||
-    process.memoryUsage.rss() > RESIDENT_LIMITS.memoryBytes ||
-    (busy === 0 && Date.now() - lastCall > idleMilliseconds);
+    (busy === 0 && (isTooLarge() || Date.now() - lastCall > idleMilliseconds));
 
   const server = createServer({ noDelay: true }, (socket) => {
     const chunks: Buffer[] = [];

@@ -13,7 +13,7 @@ import type { Watcher } from './watcher.ts';
 export class Look {
   readonly changes: Changes = new Map();
   readonly startedAt = Date.now();
-  readonly pace = new Pace(JOURNAL_LIMITS.lookMilliseconds);
+  readonly pace: Pace;
   readonly state: State;
   readonly watcher: Watcher | undefined;
   readonly repositories: Repositories;
@@ -27,7 +27,11 @@ export class Look {
     readonly env: Environment,
     /** Paths whose contents never count as work. */
     readonly excluded: PathSet,
+    waitingSince = Date.now(),
   ) {
+    const { lookMilliseconds, shortestLookMilliseconds } = JOURNAL_LIMITS;
+    const left = lookMilliseconds - (this.startedAt - waitingSince);
+    this.pace = new Pace(Math.max(left, shortestLookMilliseconds));
     this.state = project.state;
     this.watcher = project.watcher;
     this.repositories = new Repositories(project, env);

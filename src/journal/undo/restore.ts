@@ -73,7 +73,9 @@ async function restoreLocked({ moment, items }: Choice, env: Environment): Promi
   const replaced = keepReplaced(project, current, `lookfirst undo ${moment.id}`);
 
   // Files go first, as they may hold a whole repository.
-  const results: Result[] = [];
+  const results: Result[] = items
+    .filter(({ was }) => was.type === 'history')
+    .map((item) => ({ item }));
   for (const [item, path] of destinations) {
     const putBack = async (): Promise<string | undefined> => {
       await files.restore(item, path);
