@@ -156,12 +156,12 @@ test('nothing is written through a symlink that has appeared', () => {
     fs.symlinkSync(`${home}/Downloads`, `${project}/notes`);
     fs.symlinkSync(`${home}/.bashrc`, `${project}/.env`);
   });
-  expect(undo(world, '--yes').stdout).toContain('notes.restored/ideas.md');
+  expect(undo(world, '--yes').stdout).toContain('notes.set-aside');
   expect([
     fs.readdirSync(`${home}/Downloads`),
     read(`${home}/.bashrc`),
     read(`${project}/.env`),
-    read(`${project}/notes.restored/ideas.md`),
+    read(`${project}/notes/ideas.md`),
   ]).toEqual([[], '# contents of ~/.bashrc\n', '# work in .env\n', '# work in notes/ideas.md\n']);
 });
 

@@ -127,9 +127,7 @@ export async function showDiffs(
 }
 
 export function showRestoration({ results, replaced }: Restoration, cwd: string): void {
-  const remarkable = results.filter(
-    ({ item, note, failure }) => failure ?? (note && isCounted(item)),
-  );
+  const remarkable = results.filter(({ note, failure }) => failure ?? note);
   for (const { item, note, failure } of remarkable) {
     const outcome = failure ? `not restored, because ${failure}` : `restored ${note}`;
     print(`${describe(item, cwd)}: ${printable(outcome)}`);

@@ -53,7 +53,7 @@ export function isRegenerableFile(name: string, ignored: boolean): boolean {
   return ignored && (isLeftover(name) || REGENERABLE_IF_IGNORED.test(name));
 }
 
-const isDotenv = (name: string): boolean =>
+export const isDotenv = (name: string): boolean =>
   /^\.env(?:rc|\..+)?$|\.env$|^\.dev\.vars$/.test(name) &&
   !/example|sample|template|dist|defaults|schema/.test(name);
 const isPrivateKey = (name: string): boolean =>

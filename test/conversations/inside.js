@@ -27,6 +27,7 @@ function shell({ env, project, home }, command) {
 }
 
 function setUp(row) {
+  spawnSync('chmod', ['-R', 'u+rwX', SANDBOX_HOME]);
   emptyFolders([SANDBOX_HOME, '/tmp']);
   // The last row's resident process may still be writing to its own.
   const XDG_STATE_HOME = fs.mkdtempSync('/home/state-');

@@ -51,7 +51,8 @@ export async function damageItems(comparison: Comparison): Promise<Item[]> {
     const { gitDirectory, identity, owner } = earlier;
     const isSame = look.repositories.now(workTree)?.identity === identity;
     if (isSame && !(await lacksObjects(look, workTree, gitDirectory))) continue;
-    if (wasMoved(look, earlier)) continue;
+    // The project is no repository without its own, wherever that has gone.
+    if (workTree !== look.project.root && wasMoved(look, earlier)) continue;
     comparison.damaged.add(workTree);
     for (const [path, change] of look.changes) {
       const { before } = change;

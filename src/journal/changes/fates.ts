@@ -1,4 +1,5 @@
-import { databaseOf } from '../../world/file-kinds.ts';
+import { databaseOf, isDotenv } from '../../world/file-kinds.ts';
+import { childOf, nameOf, parentOf } from '../../world/paths.ts';
 import { predictionFor } from '../calls.ts';
 import { asFile, identityOf, type Entry, type FileEntry } from '../entries.ts';
 import { JOURNAL_LIMITS } from '../limits.ts';
@@ -6,6 +7,8 @@ import type { BytePath } from '../names.ts';
 import type { Fate } from '../records.ts';
 import { contentChanged, type Comparison } from './comparison.ts';
 import { hasNoneOf, isCompiled, keepsWork, shareOfWork } from './similarity.ts';
+
+const TEMPLATE_ENDINGS = ['.example', '.sample', '.template', '.dist', '.defaults'];
 
 /** A file's version that is no longer at its path. */
 export interface Departure {
@@ -31,6 +34,17 @@ function fateOfDatabasePart(comparison: Comparison, departure: Departure): Fate 
   return databaseChanged || asFile(after)?.size ? 'edited' : undefined;
 }
 
+/** The work in an `.env` file is what it adds to the template that set-up scripts copy over it. */
+function templateOf({ look, texts }: Comparison, path: BytePath): Buffer | undefined {
+  if (!isDotenv(nameOf(path))) return undefined;
+  const stems = [path, childOf(parentOf(path), '.env')];
+  for (const template of stems.flatMap((stem) => TEMPLATE_ENDINGS.map((ending) => stem + ending))) {
+    const file = asFile(look.state.tree.get(template));
+    if (file) return texts.current(template, file);
+  }
+  return undefined;
+}
+
 async function fateOfText(
   comparison: Comparison,
   { path, before, base }: Departure,
@@ -50,7 +64,10 @@ async function fateOfText(
   // An edit that names its text is meant, even where it takes what the user has just added.
   const suspect = comparison.suspectFor(path);
   const isNamedEdit = suspect && predictionFor(suspect, path) === 'edit';
-  const how = { base: isNamedEdit ? undefined : await texts.inGit(base), byLines: isAnotherFiles };
+  const how = {
+    base: isNamedEdit ? undefined : ((await texts.inGit(base)) ?? templateOf(comparison, path)),
+    byLines: isAnotherFiles,
+  };
   if (keepsWork(work, later, how)) return 'edited';
   if (hasNoneOf(work, later, how.base)) comparison.vacated.add(path);
   return 'replaced';

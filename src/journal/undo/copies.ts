@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, statSync, type Stats } from 'node:fs';
 import type { Environment } from '../../folders.ts';
 import { crypto, quietly } from '../../store/private-files.ts';
-import { below, nameOf } from '../../world/paths.ts';
+import { ancestry, below, nameOf, parentOf } from '../../world/paths.ts';
 import { asFile } from '../entries.ts';
 import { onDisk, type BytePath } from '../names.ts';
 import type { Project } from '../project.ts';
@@ -10,6 +10,10 @@ import { blobHash, digestOf, formatOf } from '../store/blobs.ts';
 import { Repositories } from '../survey/repositories.ts';
 
 export const statOf = (path: BytePath): Stats | undefined => quietly(() => lstatSync(onDisk(path)));
+
+/** Whether no link lies on the way to a path. What lies behind one is not what we recorded. */
+export const isDirect = (path: BytePath): boolean =>
+  ancestry(parentOf(path)).every((folder) => statOf(folder)?.isDirectory());
 
 /** The file in the store that holds a version as it is. One that lies inside git's objects has none. */
 export function sourceOf(file: StoredFile, project: Project): string | undefined {

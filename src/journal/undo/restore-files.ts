@@ -10,9 +10,9 @@ import {
 } from 'node:fs';
 import type { Environment } from '../../folders.ts';
 import { temporaryName } from '../../store/private-files.ts';
-import { ancestry, nameOf, parentOf } from '../../world/paths.ts';
-import { asFile, hasCopy } from '../entries.ts';
-import { onDisk, type BytePath } from '../names.ts';
+import { ancestry, isInside, nameOf, parentOf } from '../../world/paths.ts';
+import { asFile, hasCopy, type LinkEntry } from '../entries.ts';
+import { onDisk, toText, type BytePath } from '../names.ts';
 import type { Project } from '../project.ts';
 import type { Item, StoredFile } from '../records.ts';
 import { hasContent, sourceOf, statOf } from './copies.ts';
@@ -21,12 +21,32 @@ const BATCH_BYTES = 64 * 2 ** 20;
 /** Leaves room in a name for the ending. */
 const MAX_STEM = 240;
 
+const OWNER_MAY_CHANGE = 0o300;
+
+function freeNameBeside(path: BytePath): BytePath {
+  const stem = `${parentOf(path)}/${nameOf(path).slice(0, MAX_STEM)}.set-aside`;
+  let name = stem;
+  for (let count = 2; statOf(name); count++) name = `${stem}-${count}`;
+  return name;
+}
+
+/** A program may have locked a folder after emptying it. */
+function whileWritable(folder: BytePath, change: () => void): void {
+  const mode = statOf(folder)!.mode & 0o7777;
+  if ((mode & OWNER_MAY_CHANGE) === OWNER_MAY_CHANGE) return change();
+  chmodSync(onDisk(folder), mode | OWNER_MAY_CHANGE);
+  try {
+    return change();
+  } finally {
+    chmodSync(onDisk(folder), mode);
+  }
+}
+
 /** Puts files, links and folders back. */
 export class FileRestorer {
   /** Committed versions, fetched a batch at a time. */
   private fetched = new Map<string, Buffer>();
   private readonly committed: StoredFile[];
-  private readonly detours = new Map<BytePath, BytePath>();
 
   constructor(
     private readonly project: Project,
@@ -38,24 +58,42 @@ export class FileRestorer {
     );
   }
 
-  /** Where an item goes: to its own path, or beside whatever stands in the way. */
-  destinationOf({ path, was }: Item): BytePath {
+  /** Moves aside whatever is in an item's way and could not simply be replaced. Gives a note if it did. */
+  private makeWay({ path, was }: Item): string | undefined {
     // Recorded paths are real, so a link on the way has appeared since, and is never followed.
     const folders = ancestry(was.type === 'folder' ? path : parentOf(path));
     const blocking = folders.findLast((folder) => statOf(folder)?.isDirectory() === false);
-    if (blocking) return this.beside(blocking) + path.slice(blocking.length);
-    return was.type === 'folder' || this.mayReplace(path) ? path : this.beside(path);
+    if (blocking !== undefined && !isInside(parentOf(blocking), this.project.root)) {
+      throw new Error(`${toText(blocking)} is no longer a folder`);
+    }
+    const obstacle =
+      blocking ?? (was.type === 'folder' || this.mayReplace(path) ? undefined : path);
+    if (obstacle === undefined) return undefined;
+    const aside = freeNameBeside(obstacle);
+    whileWritable(parentOf(obstacle), () => renameSync(onDisk(obstacle), onDisk(aside)));
+    return `after moving what was in its way to ${toText(aside)}`;
   }
 
-  /** Throws, with the cause, if the item cannot be put at `path`. */
-  async restore({ was }: Item, path: BytePath): Promise<void> {
-    if (was.type === 'absent') return rmSync(onDisk(path), { force: true });
-    mkdirSync(onDisk(was.type === 'folder' ? path : parentOf(path)), { recursive: true });
-    if (was.type !== 'file' && was.type !== 'link') return;
+  /** Throws, with the cause, if the item cannot be put back. Gives a note if something had to make way. */
+  async restore(item: Item): Promise<string | undefined> {
+    const { path, was } = item;
+    if (was.type === 'file') await this.assertWhole(was);
+    const note = this.makeWay(item);
+    const folder = was.type === 'folder' ? path : parentOf(path);
+    const nearest = ancestry(folder).find(statOf)!;
+    whileWritable(nearest, () => {
+      mkdirSync(onDisk(folder), { recursive: true });
+      if (was.type === 'absent') rmSync(onDisk(path), { force: true });
+      if (was.type === 'file' || was.type === 'link') this.put(was, path);
+    });
+    return note;
+  }
+
+  private put(was: StoredFile | LinkEntry, path: BytePath): void {
     const temporary = onDisk(temporaryName(path));
     try {
       if (was.type === 'link') symlinkSync(onDisk(was.target), temporary);
-      else await this.write(was, temporary);
+      else this.write(was, temporary);
       // A rename replaces a link that stands at the path, where a write would follow it.
       renameSync(temporary, onDisk(path));
     } finally {
@@ -63,18 +101,21 @@ export class FileRestorer {
     }
   }
 
-  private async write(file: StoredFile, path: string | Buffer): Promise<void> {
+  private write(file: StoredFile, path: string | Buffer): void {
     const source = sourceOf(file, this.project);
-    if (source !== undefined) {
-      if (!(await hasContent(source, file))) throw new Error('its copy is damaged');
-      copyFileSync(source, path, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
-    } else if (file.held === 'history') {
-      writeFileSync(path, await this.committedText(file), { flag: 'wx', mode: file.mode });
-    } else throw new Error('no copy of it could be kept');
+    if (source) copyFileSync(source, path, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+    else writeFileSync(path, this.fetched.get(file.id!)!, { flag: 'wx', mode: file.mode });
     chmodSync(path, file.mode);
   }
 
-  private async committedText(file: StoredFile): Promise<Buffer> {
+  private async assertWhole(file: StoredFile): Promise<void> {
+    const source = sourceOf(file, this.project);
+    if (!source && file.held !== 'history') throw new Error('no copy of it could be kept');
+    const isWhole = source ? await hasContent(source, file) : await this.fetch(file);
+    if (!isWhole) throw new Error('its copy is damaged');
+  }
+
+  private async fetch(file: StoredFile): Promise<boolean> {
     if (!this.fetched.has(file.id!)) {
       const ids: string[] = [];
       let bytes = 0;
@@ -85,9 +126,7 @@ export class FileRestorer {
       }
       this.fetched = await this.project.vault.read(ids, this.env);
     }
-    const text = this.fetched.get(file.id!);
-    if (!text) throw new Error('its copy is damaged');
-    return text;
+    return this.fetched.has(file.id!);
   }
 
   /** Undoing must itself lose nothing, so only what has a copy is replaced. */
@@ -97,14 +136,5 @@ export class FileRestorer {
     const entry = this.project.state.tree.get(path);
     const file = asFile(entry);
     return stats.isFile() && (file ? hasCopy(file) : entry?.type === 'regenerable');
-  }
-
-  private beside(path: BytePath): BytePath {
-    const stem = `${parentOf(path)}/${nameOf(path).slice(0, MAX_STEM)}.restored`;
-    for (let count = 1; !this.detours.has(path); count++) {
-      const name = count === 1 ? stem : `${stem}-${count}`;
-      if (!statOf(name)) this.detours.set(path, name);
-    }
-    return this.detours.get(path)!;
   }
 }

@@ -2,20 +2,21 @@ import { chmodSync } from 'node:fs';
 import type { Environment } from '../../folders.ts';
 import { quietly, sha256 } from '../../store/private-files.ts';
 import { below } from '../../world/paths.ts';
+import { hasCopy } from '../entries.ts';
 import { compare } from '../looking.ts';
-import { onDisk, toText, type BytePath } from '../names.ts';
+import { onDisk } from '../names.ts';
 import type { Project } from '../project.ts';
 import { versionOf, type Item } from '../records.ts';
 import { stagedIn } from '../survey/repositories.ts';
 import type { Choice } from './choice.ts';
-import { statOf } from './copies.ts';
+import { isDirect, statOf } from './copies.ts';
 import { FileRestorer } from './restore-files.ts';
 import { isGitVersion, restoreInGit, workTreeOf } from './restore-git.ts';
 import { lookNow } from './timeline.ts';
 
 export interface Result {
   item: Item;
-  /** Set when it came back under another name. */
+  /** Set when it came back under another name, or something had to make way. */
   note?: string;
   failure?: string;
 }
@@ -26,16 +27,16 @@ export interface Restoration {
   replaced?: string;
 }
 
-/** What restoring an item at `path` would take the place of. */
-function replacedBy({ was }: Item, path: BytePath, { state }: Project): Item[] {
+/** What restoring an item would take the place of. */
+function replacedBy({ path, was }: Item, { state }: Project): Item[] {
   if (was.type === 'staged') {
     const staged = stagedIn(state.repositories.get(was.root), below(path, was.root));
     if (staged?.id === undefined) return [];
     const { id, mode } = staged;
     return [{ path, was: { type: 'staged', root: was.root, mode, id }, fate: 'replaced' }];
   }
-  const entry = isGitVersion(was) ? undefined : state.tree.get(path);
-  if (entry?.type !== 'file' && entry?.type !== 'link') return [];
+  const entry = isGitVersion(was) || was.type === 'folder' ? undefined : state.tree.get(path);
+  if (entry?.type !== 'link' && !(entry?.type === 'file' && hasCopy(entry))) return [];
   return [{ path, was: versionOf(entry), fate: 'replaced' }];
 }
 
@@ -59,33 +60,26 @@ async function attempt(item: Item, putBack: () => Promise<string | undefined>): 
 async function restoreLocked({ moment, items }: Choice, env: Environment): Promise<Restoration> {
   const { project } = moment;
   const things = items.filter(({ was }) => was.type !== 'history');
-  const inTheWay = things.filter(({ path, was }) =>
-    isGitVersion(was) ? true : statOf(path)?.isDirectory() === false,
+  const inTheWay = things.filter(
+    ({ path, was }) =>
+      isGitVersion(was) || (isDirect(path) && statOf(path)?.isDirectory() === false),
   );
   await lookNow(project, env, inTheWay.map(workTreeOf));
 
   const ofFiles = things.filter(({ was }) => !isGitVersion(was));
   const files = new FileRestorer(project, env, ofFiles);
-  const destinations = new Map(ofFiles.map((item) => [item, files.destinationOf(item)]));
-  const current = things.flatMap((item) =>
-    replacedBy(item, destinations.get(item) ?? item.path, project),
-  );
+  const current = things.flatMap((item) => replacedBy(item, project));
   const replaced = keepReplaced(project, current, `lookfirst undo ${moment.id}`);
 
   // Files go first, as they may hold a whole repository.
   const results: Result[] = items
     .filter(({ was }) => was.type === 'history')
     .map((item) => ({ item }));
-  for (const [item, path] of destinations) {
-    const putBack = async (): Promise<string | undefined> => {
-      await files.restore(item, path);
-      return path === item.path ? undefined : `as ${toText(path)}, since something is in its place`;
-    };
-    results.push(await attempt(item, putBack));
-  }
+  for (const item of ofFiles) results.push(await attempt(item, () => files.restore(item)));
   // A folder that may not be written to gets its mode only once it is full.
-  for (const [{ was }, path] of [...destinations].toReversed()) {
-    if (was.type === 'folder') quietly(() => chmodSync(onDisk(path), was.mode));
+  for (const { item, failure } of results.toReversed()) {
+    const { path, was } = item;
+    if (was.type === 'folder' && !failure) quietly(() => chmodSync(onDisk(path), was.mode));
   }
   // Stashes go oldest first, so that they stack up as they were.
   for (const item of things.toReversed()) {
