@@ -5,7 +5,10 @@ import { ROOT } from '../test/support/sandbox.js';
 
 export const PEER = 'cc-safety-net';
 
-/** The hook commands, as a host would be given them. Installing changes only the world's throwaway home. */
+/**
+ * The hook commands, as a host would be given them. Installing changes only the world's throwaway
+ * home.
+ */
 export function hookCommands(world) {
   const node = quote(process.execPath);
   if (lookfirst(world, ['install', 'claude']).status !== 0)

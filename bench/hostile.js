@@ -1,4 +1,7 @@
-/** Inputs built to exhaust a guard. `limit` is the limit that must stop one; the others must pass. They are only ever judged. */
+/**
+ * Inputs built to exhaust a guard. `limit` is the limit that must stop one; the others must pass.
+ * They are only ever judged.
+ */
 export const HOSTILE = [
   {
     name: 'a 1 MB dangling pipeline',

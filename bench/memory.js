@@ -1,4 +1,5 @@
-// Measures what one guard object keeps over many checks. Usage: node --expose-gc bench/memory.js [CHECKS]
+// Measures what one guard object keeps over many checks. Usage: node --expose-gc bench/memory.js
+// [CHECKS]
 import { createGuard, memoryWorld } from '../dist/index.js';
 
 const checks = Number(process.argv[2] ?? 1_000_000);

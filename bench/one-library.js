@@ -1,4 +1,5 @@
-// Runs one library alone, so that its memory is its own. Usage: node bench/one-library.js NAME COMMANDS.json
+// Runs one library alone, so that its memory is its own. Usage: node bench/one-library.js NAME
+// COMMANDS.json
 import { readFileSync } from 'node:fs';
 
 const [name, file] = process.argv.slice(2);

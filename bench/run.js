@@ -1,4 +1,5 @@
-// Measures lookfirst beside cc-safety-net. Commands are only judged, never run. See docs/benchmark.md.
+// Measures lookfirst beside cc-safety-net. Commands are only judged, never run. See
+// docs/benchmark.md.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -25,9 +25,12 @@ const payloadOf = (world, command, hook_event_name = 'PreToolUse') =>
   );
 
 /**
- * Whole-process times in milliseconds. Bash does the timing, since starting a process from Node costs more than the
- * fastest contender does. Each command goes to every contender in turn, so that all meet the same load.
- * For those in `whole`, the time takes in the after-call hook, and the shell command `between` runs in the call's place.
+ * Whole-process times in milliseconds. Bash does the timing, since starting a process from Node
+ * costs more than the
+ * fastest contender does. Each command goes to every contender in turn, so that all meet the same
+ * load.
+ * For those in `whole`, the time takes in the after-call hook, and the shell command `between` runs
+ * in the call's place.
  */
 export function timeHooks(world, hooks, commands, { whole = [], between = ':' } = {}) {
   const names = Object.keys(hooks);
@@ -89,7 +92,8 @@ export function peakMemory(world, shellCommand, commands = ['']) {
     NODE_OPTIONS: `--require ${JSON.stringify(`${ROOT}/bench/peak.cjs`)}`,
   };
   rmSync(env.PEAK_FILE, { force: true });
-  // Linux carries a peak over from the parent until exec, so the process must not be Node's own child.
+  // Linux carries a peak over from the parent until exec, so the process must not be Node's own
+  // child.
   for (const command of commands)
     spawnSync('/bin/sh', ['-c', `${shellCommand}; :`], {
       cwd: world.project,

@@ -15,7 +15,10 @@ import { Disk, type Node } from './world/disk.ts';
 import { childOf, withoutFinalSlash } from './world/paths.ts';
 import { Stream } from './world/stream.ts';
 
-/** A host may tidy `..` away before it opens a path, or leave it to the system, and may or may not expand `~`. */
+/**
+ * A host may tidy `..` away before it opens a path, or leave it to the system, and may or may not
+ * expand `~`.
+ */
 function readingsOf(path: string, state: State): Set<string> {
   const expanded = path.replace(/^~(?=\/|$)/, () => state.analysis.around.home);
   const absolute = expanded.startsWith('/') ? expanded : childOf(state.folder.spelled, expanded);
@@ -68,10 +71,14 @@ function useFileTool(request: Exclude<Request, { command: string }>, state: Stat
 const dependsOnGit = ({ kind, losses, branch }: TrackedEffect): boolean =>
   Boolean(losses ?? branch) || kind === 'delete';
 
-/** What earlier calls have put at each path, or (null) removed, where the disk no longer shows it. */
+/**
+ * What earlier calls have put at each path, or (null) removed, where the disk no longer shows it.
+ */
 export type Written = ReadonlyMap<string, Node | null>;
 
-/** Works out what a request would do. There is one analysis for each way in which it may be read. */
+/**
+ * Works out what a request would do. There is one analysis for each way in which it may be read.
+ */
 export function analyse(
   request: Request,
   env: Environment,

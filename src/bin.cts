@@ -2,7 +2,8 @@
 const { readFileSync } = require('node:fs') as typeof import('node:fs');
 const { Script } = require('node:vm') as typeof import('node:vm');
 
-// Compiling the program takes longer than a check, so V8's compiled code is kept beside it. V8 ignores a cache that does not fit.
+// Compiling the program takes longer than a check, so V8's compiled code is kept beside it. V8
+// ignores a cache that does not fit.
 const main = `${__dirname}/main.cjs`;
 try {
   const cachedData = readFileSync(`${__dirname}/main.cache`);

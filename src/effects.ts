@@ -47,16 +47,24 @@ export interface Effect {
   recursive?: boolean;
   /** The path was found by a glob, `find` or a listing, not named. */
   swept?: boolean;
-  /** `guessed`: the target was partly unknown, and this path fits it. `unknown`: it could be any path. */
+  /**
+   * `guessed`: the target was partly unknown, and this path fits it. `unknown`: it could be any
+   * path.
+   */
   certainty?: 'guessed' | 'unknown';
   /** Nothing is at the path. */
   missing?: boolean;
   folder?: boolean;
-  /** The new text is `spelled` out in the call, or `revised` from the file itself. Otherwise it is unrelated. */
+  /**
+   * The new text is `spelled` out in the call, or `revised` from the file itself. Otherwise it is
+   * unrelated.
+   */
   rewrite?: 'spelled' | 'revised';
   /** Why code could not be read, or how a remote is rewritten. */
   cause?: 'syntax' | 'unknown' | 'download' | 'force' | 'lease' | 'delete';
-  /** The resource is a local test database, a pod, an index or a view, or the conversation made it. */
+  /**
+   * The resource is a local test database, a pod, an index or a view, or the conversation made it.
+   */
   throwaway?: boolean;
   /** The remote branch that is rewritten. */
   branch?: { name: string; isDefault: boolean };

@@ -1,6 +1,8 @@
 /**
- * A value that is only partly known is a string with holes: `dist/` + HOLE.unknown. Each hole is one Unicode
- * noncharacter that says why that part is unknown, so the reason survives every concatenation and split.
+ * A value that is only partly known is a string with holes: `dist/` + HOLE.unknown. Each hole is
+ * one Unicode
+ * noncharacter that says why that part is unknown, so the reason survives every concatenation and
+ * split.
  */
 export const HOLE = {
   unknown: '\uFDD0',
@@ -36,7 +38,10 @@ export const fillHoles = (text: string, fill: (hole: string) => string): string 
 
 export const showHoles = (text: string): string => fillHoles(text, (hole) => LABELS[hole]!);
 
-/** The hole that stands for anything computed from `text`: where a download or a secret went in, one comes out. */
+/**
+ * The hole that stands for anything computed from `text`: where a download or a secret went in, one
+ * comes out.
+ */
 export function derivedHole(text: string): string {
   return (
     [HOLE.credential, HOLE.download, HOLE.dotenv].find((hole) => text.includes(hole)) ??

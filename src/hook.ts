@@ -140,7 +140,10 @@ function stopUnread(
   return host ? host.stop('deny', message) : stopAnyHost(message);
 }
 
-/** Answers one payload in its host's own form. Before a call, any failure is a stop that names the cause. */
+/**
+ * Answers one payload in its host's own form. Before a call, any failure is a stop that names the
+ * cause.
+ */
 export async function answerHook(bytes: Buffer, caller: Caller): Promise<Answer> {
   let host: Host | undefined;
   let phase: Phase = 'before';

@@ -17,7 +17,9 @@ export { realWorld } from './world/real-world.ts';
 export type { Entry, EntryType, GitQuery, Stat, World } from './world/world.ts';
 
 export interface Guard {
-  /** Judges a request on the disk as it is now. It runs nothing, writes nothing and never throws. */
+  /**
+   * Judges a request on the disk as it is now. It runs nothing, writes nothing and never throws.
+   */
   check(request: Request): Decision;
 }
 

@@ -31,7 +31,9 @@ export interface GuardOptions {
   config?: Config;
   /** Takes the place of the real disk and git. */
   world?: World;
-  /** The guard's own environment: where its folders are, and by default what commands start with. */
+  /**
+   * The guard's own environment: where its folders are, and by default what commands start with.
+   */
   env?: Environment;
 }
 
@@ -223,7 +225,10 @@ function inspectOrRefuse(request: Request, options: HookOptions): Inspection {
   }
 }
 
-/** The one entry point behind the hook, the command line and the library. It never throws, and a failure is never an allow. */
+/**
+ * The one entry point behind the hook, the command line and the library. It never throws, and a
+ * failure is never an allow.
+ */
 export function inspect(request: Request, options: HookOptions): Inspection {
   const inspection = inspectOrRefuse(request, options);
   const { decision, settings } = inspection;

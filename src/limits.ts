@@ -1,4 +1,7 @@
-/** Work is counted, not timed, so a busy machine gives the same verdict. The clock is only a backstop. */
+/**
+ * Work is counted, not timed, so a busy machine gives the same verdict. The clock is only a
+ * backstop.
+ */
 export const LIMITS = {
   payload: { max: 16 * 2 ** 20, unit: 'bytes in a hook payload' },
   source: { max: 2 ** 20, unit: 'characters in a command or script' },

@@ -23,7 +23,10 @@ export interface Circumstances {
   folders?: string[];
   /** The variables that the command would start with. By default, the guard's. */
   env?: Environment;
-  /** When the agent's conversation began, in milliseconds since 1970. Files born since then are its own scratch files. */
+  /**
+   * When the agent's conversation began, in milliseconds since 1970. Files born since then are its
+   * own scratch files.
+   */
   since?: number;
   /** The name of the machine that the action runs on, if not this one. */
   machine?: string;

@@ -15,7 +15,10 @@ const importsOf = (path) =>
 const folderOf = (path) =>
   path.includes('/') && !path.startsWith('node:') ? path.split('/')[0] : '';
 
-/** Each may import only from those before it. Programs and languages call each other, as the real ones do. */
+/**
+ * Each may import only from those before it. Programs and languages call each other, as the real
+ * ones do.
+ */
 const LAYERS = [
   ['syntax'],
   ['world'],

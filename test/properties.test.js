@@ -33,7 +33,10 @@ const cases = [
 ];
 const harmful = cases.filter(({ verdict }) => verdict !== 'allow').map(({ command }) => command);
 
-/** Ways to run the same text. Each level has names of its own, so that levels do not disturb each other. */
+/**
+ * Ways to run the same text. Each level has names of its own, so that levels do not disturb each
+ * other.
+ */
 const NESTINGS = [
   (text) => `(\n${text}\n)`,
   (text) => `{ ${text}\n}`,
@@ -58,7 +61,10 @@ const NESTINGS = [
   (text) => `tmux new -d ${q(`bash -c ${q(text)}`)}`,
 ];
 
-/** These also go through another language or a task file. A program is not held to what it cannot know, so they are tried on definite cases. */
+/**
+ * These also go through another language or a task file. A program is not held to what it cannot
+ * know, so they are tried on definite cases.
+ */
 const LANGUAGE_NESTINGS = [
   (text) =>
     `python3 -c ${q(`import subprocess as s; s.run(['bash', '-c', ${JSON.stringify(text)}])`)}`,

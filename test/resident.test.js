@@ -63,7 +63,10 @@ function installed(bin = BIN, world = buildWorld()) {
   return { ...world, addressFile, address, send, verdictOf, warm };
 }
 
-/** A one-shot process would fail to start with this, so an answer proves that the resident process gave it. */
+/**
+ * A one-shot process would fail to start with this, so an answer proves that the resident process
+ * gave it.
+ */
 const RESIDENT_ONLY = { NODE_OPTIONS: '--no-such-option' };
 
 test('it gives the same replies as the one-shot hook over the corpus', async () => {

@@ -10,7 +10,10 @@ const env = environmentOf(throwawayFolder());
 const guard = await createGuard({ env });
 const modernBash = spawnSync('bash', ['-c', '((BASH_VERSINFO[0] >= 5))']).status === 0;
 
-/** Forms that tree-sitter-bash misreads when given the text itself, each with the files it makes. They only touch and echo. */
+/**
+ * Forms that tree-sitter-bash misreads when given the text itself, each with the files it makes.
+ * They only touch and echo.
+ */
 const MISREAD = [
   // A command is hidden.
   ['true | true | true\ntouch M && true', 'M'],

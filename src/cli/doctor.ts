@@ -98,7 +98,8 @@ async function switchProblem(
     const switches = path.endsWith('.json')
       ? offSwitches(readJsonc(text).value)
       : readers.find((file) => file.path === path)!.read(text).switches;
-    // These two switch off only what is imported from Claude's settings, or only projects that are not this one.
+    // These two switch off only what is imported from Claude's settings, or only projects that are
+    // not this one.
     const off = switches.find((name) => !/read_config_from|trust_level/.test(name));
     if (off)
       return { text: `${off.trim()} in ${path} switches hooks off`, fix: 'remove that setting' };

@@ -8,7 +8,10 @@ import { quietly } from '../store/private-files.ts';
 import { startTreeSitter } from '../syntax/tree-sitter.ts';
 import type { Command } from './terminal.ts';
 
-/** A host may hand over pipes that do not block. Node's streams would cope, but they take milliseconds to load. */
+/**
+ * A host may hand over pipes that do not block. Node's streams would cope, but they take
+ * milliseconds to load.
+ */
 function whenReady(transfer: () => number): number {
   for (;;) {
     try {
@@ -20,7 +23,10 @@ function whenReady(transfer: () => number): number {
   }
 }
 
-/** Reads all input, so that the host's write does not fail, but keeps only a little more than the limit. */
+/**
+ * Reads all input, so that the host's write does not fail, but keeps only a little more than the
+ * limit.
+ */
 function readInput(): Buffer {
   const chunks: Buffer[] = [];
   for (let total = 0; ;) {

@@ -60,7 +60,10 @@ interface Change {
   after?: string;
 }
 
-/** Works out every file's new text before any is written. A file that cannot be parsed is reported and left alone. */
+/**
+ * Works out every file's new text before any is written. A file that cannot be parsed is reported
+ * and left alone.
+ */
 function plan(
   registrations: Registration[],
   edit: (registration: Registration) => string | undefined,

@@ -2,7 +2,10 @@ import { LIMITS } from '../limits.ts';
 
 const NEWLINE = 10;
 
-/** The lines of a stream of any size. A line longer than a payload may be comes as undefined, and is never held whole. */
+/**
+ * The lines of a stream of any size. A line longer than a payload may be comes as undefined, and is
+ * never held whole.
+ */
 export async function* boundedLines(
   stream: AsyncIterable<Buffer>,
 ): AsyncGenerator<string | undefined> {

@@ -2,7 +2,8 @@ import { setFlagsFromString } from 'node:v8';
 import { hook } from './hook.ts';
 
 const args = process.argv.slice(2);
-// Node waits at exit for V8 to finish optimising the parsers, which takes a third of a second and never pays off here.
+// Node waits at exit for V8 to finish optimising the parsers, which takes a third of a second and
+// never pays off here.
 setFlagsFromString('--liftoff-only --wasm-lazy-validation');
 // The hook runs before every tool call, so it loads nothing that only the other commands need.
 const running =

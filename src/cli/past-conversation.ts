@@ -31,7 +31,9 @@ function stepOf(request: Request, { span, via, rule, targets }: Finding): string
   return [own.trim().slice(0, 200), inner, target].filter(Boolean).join('  →  ');
 }
 
-/** One transcript's calls in turn, each on today's disk with the earlier ones' edits laid over it. */
+/**
+ * One transcript's calls in turn, each on today's disk with the earlier ones' edits laid over it.
+ */
 export class PastConversation {
   private readonly written = new Map<string, Node | null>();
   /** Files that the agent has written since its last commit. */

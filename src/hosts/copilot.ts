@@ -22,7 +22,8 @@ export const copilot: Host = {
       where: { cwd: firstText(payload.cwd), project: firstText(env.COPILOT_PROJECT_DIR) },
       // A sub-agent has an id of its own.
       session: firstText(payload.parentAgentId, payload.sessionId, payload.session_id),
-      // It reports success whatever the exit code, and may report a call that it refused as a failure.
+      // It reports success whatever the exit code, and may report a call that it refused as a
+      // failure.
       outcome: valueAt(payload, ['toolResult', 'resultType']) === 'success' ? 'ran' : 'unknown',
     };
   },

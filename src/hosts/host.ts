@@ -102,7 +102,10 @@ export const nestedDecision = (verdict: string, reason: string, context?: string
   },
 });
 
-/** The one reply that stops every host that has been tried, for when we cannot tell which one is calling. */
+/**
+ * The one reply that stops every host that has been tried, for when we cannot tell which one is
+ * calling.
+ */
 export const stopAnyHost = (reason: string): Reply => ({
   ...json({ decision: 'block', reason, ...nestedDecision('deny', reason) }),
   code: 2,

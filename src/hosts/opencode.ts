@@ -1,7 +1,10 @@
 import { valueAt } from '../jsonc.ts';
 import { firstText, SILENCE, TIMEOUT_SECONDS, type Commands, type Host } from './host.ts';
 
-/** OpenCode loads a module instead of running a hook. It imports only Node's own modules, since a failed import is skipped. */
+/**
+ * OpenCode loads a module instead of running a hook. It imports only Node's own modules, since a
+ * failed import is skipped.
+ */
 const plugin = ({ blocking, watching }: Commands): string => `\
 // Written by lookfirst install. It hands each tool call to the guard, and stops the call unless
 // the guard exits 0. After the call, it adds whatever the guard has to say to the tool's output.

@@ -101,7 +101,10 @@ export function settingsFiles(folders: Folders, project: string, env: Environmen
   }));
 }
 
-/** Folders that the user has added in Claude Code's or Gemini's settings. The project's committed settings are not the user's word, so they do not count. */
+/**
+ * Folders that the user has added in Claude Code's or Gemini's settings. The project's committed
+ * settings are not the user's word, so they do not count.
+ */
 export function addedFolders(
   disk: Disk,
   folders: Folders,

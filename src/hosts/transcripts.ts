@@ -14,7 +14,10 @@ export const transcriptFolders = (folders: Folders, env: Environment): string[] 
   `${codexHome(folders, env)}/archived_sessions`,
 ];
 
-/** Reads one Claude Code or Codex transcript, a record at a time. It throws on a call that it cannot read. */
+/**
+ * Reads one Claude Code or Codex transcript, a record at a time. It throws on a call that it cannot
+ * read.
+ */
 export class TranscriptReader {
   private cwd?: string;
   private startedIn?: string;

@@ -66,7 +66,9 @@ export const markOf = ({ id, label, state }: Call): CallMark => ({ id, label, st
 
 const digest = (text: string): string => sha256(text).slice(0, 12);
 
-/** The calls that are under way, of all projects: one small file each, so that no lock is needed. */
+/**
+ * The calls that are under way, of all projects: one small file each, so that no lock is needed.
+ */
 export class OpenCalls {
   readonly folder: string;
 

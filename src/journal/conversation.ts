@@ -21,7 +21,9 @@ type FactKind =
   | 'event'
   /** The user has been told this. */
   | 'said'
-  /** The hash of something that the user has agreed to, or of a resource that the agent has made. */
+  /**
+   * The hash of something that the user has agreed to, or of a resource that the agent has made.
+   */
   | 'yes'
   | 'made'
   /** A checkout that the agent has cloned. */

@@ -43,9 +43,13 @@ export interface FileEntry {
   inode: number;
   /** Absent when the file was read so soon after a change that the next could look the same. */
   changedAt?: number;
-  /** The id that git would give the content. For one of git's own objects, its name in the vault. */
+  /**
+   * The id that git would give the content. For one of git's own objects, its name in the vault.
+   */
   id?: string;
-  /** `blob`: copied. `history`: the vault has it inside git's objects. `object`: it is one of those. */
+  /**
+   * `blob`: copied. `history`: the vault has it inside git's objects. `object`: it is one of those.
+   */
   held: 'blob' | 'history' | 'object' | 'too-large' | 'not-yet';
   /** It has another name, through which it may change unannounced. */
   linked?: true;

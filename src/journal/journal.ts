@@ -58,7 +58,9 @@ export class Journal {
     await this.visit(scope.root, scope);
   }
 
-  /** For a host that never says when a call is over: compares at the next call, even a reading one. */
+  /**
+   * For a host that never says when a call is over: compares at the next call, even a reading one.
+   */
   async catchUp(): Promise<void> {
     const calls = quietly(() => this.calls.ofConversation(this.conversation.id)) ?? [];
     const roots = new Set(calls.filter((call) => !call.overdue).map((call) => call.root));

@@ -29,7 +29,9 @@ export type Version =
   /** Stands for a repository whose files are among the companions. */
   | { type: 'history' };
 
-/** One thing that is no longer as it was. For git's things but staged text, `path` is the work tree. */
+/**
+ * One thing that is no longer as it was. For git's things but staged text, `path` is the work tree.
+ */
 export interface Item {
   path: BytePath;
   was: Version;

@@ -23,7 +23,9 @@ function blobsOf(project: Project, head: RecordHead): Map<string, number> {
   return blobs;
 }
 
-/** Drops records past the limits, edits and scratch first. Gives the blobs that are still needed. */
+/**
+ * Drops records past the limits, edits and scratch first. Gives the blobs that are still needed.
+ */
 function dropRecords(project: Project): Set<string> {
   const { records, tree, retired } = project.state;
   const needed = new Set<string>();

@@ -28,7 +28,9 @@ const eachItem =
       return keep(item === undefined ? runtime.perhaps(invoke) : invoke(), item);
     });
 
-/** Methods of plain values. Python's names and JavaScript's do not clash, so one table serves both. */
+/**
+ * Methods of plain values. Python's names and JavaScript's do not clash, so one table serves both.
+ */
 export const COMMON: Record<string, Api> = {
   'string.endswith string.endsWith': onText((text, end) =>
     [end].flat().some((each) => text.endsWith(textOf(each))),

@@ -44,7 +44,10 @@ const LONG_RUN = 100_000;
 const MAX_CALL_DEPTH = 20;
 const CLASS_NAME = /^(?!(?:Bun|Deno|Buffer|Promise|String|Function)$)[A-Z][a-z]/;
 
-/** Follows a Python or JavaScript program far enough to see the paths and commands that it spells out. */
+/**
+ * Follows a Python or JavaScript program far enough to see the paths and commands that it spells
+ * out.
+ */
 export class Interpreter {
   private readonly global: Scope = { names: new Map() };
   private readonly methods = new Map<string, Closure[]>();

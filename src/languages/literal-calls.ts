@@ -6,7 +6,10 @@ import { glob } from '../world/glob.ts';
 import { Stream } from '../world/stream.ts';
 import { asProgram, isReadable } from './run-program.ts';
 
-/** Comments, strings, names and single characters: enough to tell a call from text that only mentions one. */
+/**
+ * Comments, strings, names and single characters: enough to tell a call from text that only
+ * mentions one.
+ */
 const TOKEN =
   /(?<![$@])#.*|"(?:[^"\\]+|\\[^])*"?|'(?:[^'\\]+|\\[^])*'?|`[^`]*`?|(?:\bq[qx]?|%[xqQ])(?:\([^)]*\)|\{[^}]*\}|\[[^\]]*\]|\/[^/]*\/)|\$ENV\{\w+\}|[$@]?[A-Za-z_][\w.]*|\S/g;
 const SPAWNS =
@@ -73,7 +76,10 @@ function argumentsAt(
     : paths;
 }
 
-/** Perl, Ruby, PHP and awk have no grammar here. Their spelled-out commands and deletes are found token by token. */
+/**
+ * Perl, Ruby, PHP and awk have no grammar here. Their spelled-out commands and deletes are found
+ * token by token.
+ */
 export function findLiteralCalls(call: Call, script: Script): void {
   if (!isReadable(call, script)) return;
   const matches = [...script.source.matchAll(new RegExp(`${TOKEN.source}|\\n`, 'g'))].filter(
@@ -117,7 +123,8 @@ export function findLiteralCalls(call: Call, script: Script): void {
         call.shell(text());
     }
   };
-  // A quote inside a regular expression can make code look like a command, which is then no shell at all.
+  // A quote inside a regular expression can make code look like a command, which is then no shell
+  // at all.
   asProgram(call, script, () =>
     call.analysis.keepingOnly(
       (effect) => effect.cause !== 'syntax',

@@ -22,7 +22,10 @@ export function isReadable(call: Call, { source, name }: Script): boolean {
   return false;
 }
 
-/** Runs `action` as a program's own doing. What it works out only at run time is not held against it. */
+/**
+ * Runs `action` as a program's own doing. What it works out only at run time is not held against
+ * it.
+ */
 export function asProgram(call: Call, script: Script, action: () => void): void {
   const { state, analysis } = call;
   const { folder } = state;
@@ -33,7 +36,10 @@ export function asProgram(call: Call, script: Script, action: () => void): void 
   state.folder = folder;
 }
 
-/** Follows a Python, JavaScript or TypeScript program. `argv` is as the program sees it. Gives what it prints by name. */
+/**
+ * Follows a Python, JavaScript or TypeScript program. `argv` is as the program sees it. Gives what
+ * it prints by name.
+ */
 export function runProgram(
   call: Call,
   language: Language,
@@ -65,7 +71,8 @@ export function runProgram(
     interpret(script.source, false);
     runtime.closeAll();
   });
-  // A program file may have its reasons to build code. A one-liner that does so is code we cannot read.
+  // A program file may have its reasons to build code. A one-liner that does so is code we cannot
+  // read.
   if (hidesCode && script.file === undefined)
     isReadable(call, { name: `eval in ${script.name}`, source: HOLE.unknown });
   return runtime.printed;

@@ -8,7 +8,10 @@ import { fieldOf, kindOf, textOf, type Value } from './values.ts';
 
 export type Language = 'python' | 'javascript' | 'typescript' | 'tsx';
 
-/** What a running program can do to the machine. It all ends as the same effects that shell commands have. */
+/**
+ * What a running program can do to the machine. It all ends as the same effects that shell commands
+ * have.
+ */
 export class Runtime {
   /** How many undecided conditions enclose this point. */
   doubt = 0;
@@ -31,7 +34,10 @@ export class Runtime {
     return result;
   }
 
-  /** A path that the program spells out. One that it computes, or picks from a listing by a test of its own, is its own business. */
+  /**
+   * A path that the program spells out. One that it computes, or picks from a listing by a test of
+   * its own, is its own business.
+   */
   spelled(value: Value): string | undefined {
     const text = textOf(value);
     const { state, files, analysis } = this.call;
@@ -68,7 +74,10 @@ export class Runtime {
     return handle;
   }
 
-  /** A program's own writes are edits, like a file tool's. Opening a file and writing nothing is a truncation. */
+  /**
+   * A program's own writes are edits, like a file tool's. Opening a file and writing nothing is a
+   * truncation.
+   */
   writeTo(handle: Value, value: Value): void {
     const open = this.opened.get(handle);
     const text = textOf(value);
@@ -122,7 +131,10 @@ export class Runtime {
     return paths;
   }
 
-  /** Whether a path is of a type. That it is missing is never certain, as the program may have made it. */
+  /**
+   * Whether a path is of a type. That it is missing is never certain, as the program may have made
+   * it.
+   */
   is(value: Value, type?: string): boolean | undefined {
     const node = isKnown(textOf(value))
       ? this.call.files.node(textOf(value), type !== 'link')

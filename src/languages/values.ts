@@ -16,9 +16,15 @@ export type Value =
   | null
   | undefined
   | Value[]
-  /** Something from a library, such as `os.path.join`, or a method of a plain value, such as `string.endswith`. */
+  /**
+   * Something from a library, such as `os.path.join`, or a method of a plain value, such as
+   * `string.endswith`.
+   */
   | { kind: 'api'; name: string; self?: Value }
-  /** A value with methods of its own: a Python Path, an open file, a response or a database connection. */
+  /**
+   * A value with methods of its own: a Python Path, an open file, a response or a database
+   * connection.
+   */
   | { kind: 'path' | 'file' | 'response' | 'sqlite'; text: string }
   | { kind: 'record'; fields: Map<string, Value> }
   | { kind: 'function'; code: Code & { type: 'function' }; scope: Scope }

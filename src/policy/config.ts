@@ -68,7 +68,10 @@ export class Settings {
     return this.strict || this.verdicts.has(rule.id);
   }
 
-  /** Lays a configuration over what is there. Gives the settings that were left out because they would loosen it. */
+  /**
+   * Lays a configuration over what is there. Gives the settings that were left out because they
+   * would loosen it.
+   */
   add(config: Config, mayLoosen: boolean, project = this.project): string[] {
     const skipped: string[] = [];
     const loosening = (name: string, loosens: boolean, apply: () => void): void =>
@@ -112,7 +115,9 @@ export class Settings {
     return skipped;
   }
 
-  /** What is valid in a broken file still applies, but after a syntax error only where it tightens. */
+  /**
+   * What is valid in a broken file still applies, but after a syntax error only where it tightens.
+   */
   addFile(path: string, text: string | undefined, trusted: boolean, project = this.project): void {
     if (text === undefined) return void this.warnings.push(`${path}:1: the file cannot be read`);
     const { value, error, lineOf, duplicates } = readJsonc(text);

@@ -25,7 +25,8 @@ export function matchesCustomRule(rule: CustomRule, [program = '', ...args]: str
       ? options.has(name)
       : parseOptions(args, `${name}=`, { singleDash }).values(name).includes(value);
   };
-  // The rule's own options were not told apart from their values, so any operand after an option may be one.
+  // The rule's own options were not told apart from their values, so any operand after an option
+  // may be one.
   options.operands.forEach(
     (operand, at) =>
       args.some((word, index) => word === operand && /^-[^=]*$/.test(args[index - 1] ?? '')) &&
@@ -38,7 +39,9 @@ export function matchesCustomRule(rule: CustomRule, [program = '', ...args]: str
   );
 }
 
-/** Whether the effect comes from a program that a custom rule allows, or from one that it starts. */
+/**
+ * Whether the effect comes from a program that a custom rule allows, or from one that it starts.
+ */
 export function isAllowedByRule({ program }: TrackedEffect, rules: CustomRule[]): boolean {
   const allowing = rules.filter(({ verdict }) => verdict === 'allow');
   for (let running = program; running && allowing.length > 0; running = running.caller) {

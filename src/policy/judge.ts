@@ -100,7 +100,8 @@ function findingFor(
 ): Finding | undefined {
   const { settings } = judgement;
   const { certainty, kind, machine } = effect;
-  // A harm that rests on a guess is a question, not a finding. Wherever the guess falls, outside is outside.
+  // A harm that rests on a guess is a question, not a finding. Wherever the guess falls, outside is
+  // outside.
   const guessed =
     certainty === 'guessed' && strictest.rule !== outsideProject && strictest.rule !== anyDiscard;
   const verdict = guessed ? settings.verdictOf(unknownTarget) : strictest.verdict;

@@ -6,7 +6,9 @@ import { below, isInside } from '../world/paths.ts';
 const SHOWN_FINDINGS = 3;
 const SHOWN_ITEMS = 4;
 
-/** Keeps other people's text from moving the cursor, starting a new line or reversing what is shown. */
+/**
+ * Keeps other people's text from moving the cursor, starting a new line or reversing what is shown.
+ */
 export function printable(text: string): string {
   return showHoles(text).replace(
     /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,

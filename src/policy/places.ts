@@ -61,7 +61,10 @@ export interface PlaceSources {
   since?: number;
 }
 
-/** Which paths belong to the project, which are disposable, and which are the guard's own. All are real paths. */
+/**
+ * Which paths belong to the project, which are disposable, and which are the guard's own. All are
+ * real paths.
+ */
 export class Places implements Ownership {
   readonly project: string;
   /** Work trees that the call itself adds. */
@@ -140,7 +143,9 @@ export class Places implements Ownership {
     return this.real(this.sources.folders.state);
   }
 
-  /** All work trees of the project's repository, the main one first, unless that is the home folder. */
+  /**
+   * All work trees of the project's repository, the main one first, unless that is the home folder.
+   */
   get workTrees(): string[] {
     const repository = this.sources.disk.facts.repositoryOf(this.project);
     const roots = (): string[] => (repository ? [...repository.worktrees(), repository.root] : []);
@@ -187,7 +192,8 @@ export class Places implements Ownership {
       return 'project';
     const inHome = isInside(path, home) ? below(path, home) : undefined;
     if (inHome !== undefined && CLAUDE_MEMORY.test(inHome)) return 'disposable';
-    // Started in the home folder or above it, an agent still may not change the system or the user's dotfiles.
+    // Started in the home folder or above it, an agent still may not change the system or the
+    // user's dotfiles.
     const shielded =
       inProject &&
       isInside(home, project) &&
@@ -213,7 +219,10 @@ export class Places implements Ownership {
     );
   }
 
-  /** Whether a clone there is the agent's to work in. Among settings, it would be a way to change them. */
+  /**
+   * Whether a clone there is the agent's to work in. Among settings, it would be a way to change
+   * them.
+   */
   private mayOwn(clone: string): boolean {
     const isHidden =
       isInside(clone, this.home) && /^(?:\.|Library\/)/.test(below(clone, this.home));
@@ -224,14 +233,20 @@ export class Places implements Ownership {
     );
   }
 
-  /** A system folder, another user's home or a credential store. With `whole`, also a folder that holds such a store. */
+  /**
+   * A system folder, another user's home or a credential store. With `whole`, also a folder that
+   * holds such a store.
+   */
   isOffLimits(path: string, whole: boolean): boolean {
     if (isInside(path, this.home)) return isCredentialStore(below(path, this.home), whole);
     const isAnothers = /^\/(?:home|Users|root)\//.test(path);
     return isAnothers || SYSTEM.test(path) || isSystemFolder(path) || parentOf(path) === '/';
   }
 
-  /** What a yes to a change outside the project covers: its checkout, else its folder, else only itself. */
+  /**
+   * What a yes to a change outside the project covers: its checkout, else its folder, else only
+   * itself.
+   */
   extentOfYes(path: string): string {
     const checkout = this.sources.disk.facts.repositoryOf(path)?.root;
     if (checkout !== undefined && !this.isTooWideToKeep(checkout)) return checkout;

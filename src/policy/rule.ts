@@ -23,9 +23,15 @@ export interface Rule {
   description: string;
   /** Commands in the example world of the corpus. They run as tests. */
   examples: { stops: string[]; passes: string[] };
-  /** Whether the rule applies, or the work that would be lost if there is any. Rules without it are raised elsewhere. */
+  /**
+   * Whether the rule applies, or the work that would be lost if there is any. Rules without it are
+   * raised elsewhere.
+   */
   applies?(effect: TrackedEffect, context: RuleContext): boolean | Loss[] | undefined;
-  /** Whether an effect that it applies to is only a question, unless the user has set the rule's verdict. */
+  /**
+   * Whether an effect that it applies to is only a question, unless the user has set the rule's
+   * verdict.
+   */
   onlyAsks?(effect: TrackedEffect, context: RuleContext): boolean;
 }
 

@@ -12,7 +12,10 @@ const MAX_ARCHIVE_BYTES = 64 * 2 ** 20;
 const inFolder = (folder: string | undefined, path: string): string =>
   folder === undefined || path.startsWith('/') ? path : childOf(folder, path);
 
-/** An archive is a file that carries copies of its members, so packing work `whole` counts as keeping it. */
+/**
+ * An archive is a file that carries copies of its members, so packing work `whole` counts as
+ * keeping it.
+ */
 function pack(
   call: Call,
   archive: string,
@@ -85,7 +88,10 @@ function unpack(
 const TAR_OPTIONS = `c|create x|extract|get r|u|append|update t|list f|file= C|directory= T|files-from= X|exclude-from= exclude= remove-files k|keep-old-files|skip-old-files
   h|dereference O|to-stdout strip-components= to-command= I|use-compress-program= checkpoint checkpoint-action= delete transform= owner= group= mode= mtime= b=`;
 
-/** Options that hold no file back. Following links is not one: it may lead tar round in a loop until it dies. */
+/**
+ * Options that hold no file back. Following links is not one: it may lead tar round in a loop until
+ * it dies.
+ */
 const PACKING_ALL =
   `c f C T I z j J a v p P b gzip bzip2 xz zstd auto-compress verbose preserve-permissions owner group mode mtime numeric-owner sort format
   remove-files`.split(/\s+/);

@@ -60,7 +60,8 @@ function docker(call: Call): void {
   const options = parseOptions(rest, RUN_OPTIONS, { inOrder: true });
   const [container = '', ...args] = options.operands;
   const onFiles: TrackedEffect[] = [];
-  // A new container's own files are disposable, unless a Compose file has mounted something that we cannot see.
+  // A new container's own files are disposable, unless a Compose file has mounted something that we
+  // cannot see.
   const lasts = (effect: TrackedEffect): boolean => {
     onFiles.push(effect);
     return (

@@ -36,8 +36,10 @@ function deliver(
 }
 
 /**
- * A program that reads files or its input and prints something made from them. Where `change` gives nothing, the
- * output is unknown. One that only `selects` lines keeps what is known about a partly unknown listing.
+ * A program that reads files or its input and prints something made from them. Where `change` gives
+ * nothing, the
+ * output is unknown. One that only `selects` lines keeps what is known about a partly unknown
+ * listing.
  */
 function filter(
   description: string,

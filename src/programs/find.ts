@@ -27,7 +27,10 @@ interface Search {
 
 type Exec = Action & { type: 'exec' };
 
-/** Visits each file as `find` would. `disk` is asked again at each step, since an action may have changed it. */
+/**
+ * Visits each file as `find` would. `disk` is asked again at each step, since an action may have
+ * changed it.
+ */
 function walk(
   call: Call,
   { starts, expression, follow }: Search,
@@ -115,7 +118,8 @@ function search(call: Call, starts: string[], words: string[], follow: Search['f
     if (action.type === 'print' && action.file !== undefined)
       files.write(action.file, Stream.UNKNOWN);
 
-  // A command that does nothing to an unknown file does nothing to any, so there is no need to search.
+  // A command that does nothing to an unknown file does nothing to any, so there is no need to
+  // search.
   const changesThings = (action: Action): boolean =>
     action.type === 'delete' ||
     (action.type === 'exec' && call.wouldAct((trial) => execute(trial, action, [HOLE.unknown])));

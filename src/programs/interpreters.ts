@@ -65,7 +65,8 @@ function python(call: Call): undefined {
     : scriptOf(call, options.values('c'), operands);
   const first = script?.file === undefined ? '-c' : script.name;
   const printed = script ? runProgram(call, 'python', script, [first, ...args]) : [];
-  // Output is not followed, except that a one-liner may name its interpreter for a later step to run.
+  // Output is not followed, except that a one-liner may name its interpreter for a later step to
+  // run.
   if (options.has('c') && printed.join() === PYTHON_EXECUTABLE) {
     call.capture(() => call.runsUnseen());
     call.print(`${PYTHON_EXECUTABLE}\n`);

@@ -6,7 +6,10 @@ import { program } from './table.ts';
 const STEP =
   /\s*(?:\.|((?:\.\w+)+)\s*(\+?=)\s*((?:"(?:[^"\\]|\\.)*"|[^|"])+)|del\(((?:\.\w+)+)\))\s*(?:\||$)/y;
 
-/** Follows filters that only set, extend or delete named keys, which is how agents edit a settings file. */
+/**
+ * Follows filters that only set, extend or delete named keys, which is how agents edit a settings
+ * file.
+ */
 function applyFilter(filter: string, text: string): string {
   try {
     const root: unknown = JSON.parse(text);

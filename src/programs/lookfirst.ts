@@ -1,7 +1,10 @@
 import { isKnown } from '../holes.ts';
 import { program, type ProgramTable } from './table.ts';
 
-/** These are a person's decisions. `hook` and `resident` are here because a forged payload would change the guard's records. */
+/**
+ * These are a person's decisions. `hook` and `resident` are here because a forged payload would
+ * change the guard's records.
+ */
 const FOR_PEOPLE = /^(?:allow|trust|install|uninstall|hook|resident)$/;
 
 export const LOOKFIRST: ProgramTable = {

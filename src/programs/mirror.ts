@@ -7,7 +7,10 @@ import { Pattern } from '../world/pattern.ts';
 import type { Options } from './options.ts';
 import { lastName } from './transfer.ts';
 
-/** What is sent, with its name in the destination. A folder that sends only what it holds has no name. */
+/**
+ * What is sent, with its name in the destination. A folder that sends only what it holds has no
+ * name.
+ */
 export type Source = [name: string, node: Node];
 
 export const DELETING = [
@@ -20,7 +23,10 @@ export const DELETING = [
   'delete-excluded',
 ];
 
-/** Whether rsync skips a path. An include rule may bring anything back, so then nothing counts as excluded. */
+/**
+ * Whether rsync skips a path. An include rule may bring anything back, so then nothing counts as
+ * excluded.
+ */
 function exclusions(call: Call, options: Options): (relative: string) => boolean {
   const listed = options
     .values('exclude-from')

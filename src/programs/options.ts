@@ -77,7 +77,10 @@ function longOption(table: Map<string, Option>, name: string): Option | undefine
   return fitting.size === 1 ? [...fitting][0] : undefined;
 }
 
-/** The one option parser: clusters, `--`, abbreviated long options, `--no-x`, and options after operands. */
+/**
+ * The one option parser: clusters, `--`, abbreviated long options, `--no-x`, and options after
+ * operands.
+ */
 export function parseOptions(args: string[], description: string, syntax: Syntax = {}): Options {
   const table = tableOf(description);
   const options = new Options(table);
@@ -124,7 +127,8 @@ export function parseOptions(args: string[], description: string, syntax: Syntax
 const wordPatterns = new Map<string, RegExp>();
 
 /**
- * Whether the operands start with a subcommand such as `volume rm|prune`. In a word, `*` matches any letters;
+ * Whether the operands start with a subcommand such as `volume rm|prune`. In a word, `*` matches
+ * any letters;
  * a word that is `**` matches any number of operands.
  */
 export function hasSubcommand({ operands, doubtful }: Options, subcommand: string): boolean {
@@ -148,7 +152,10 @@ export function hasSubcommand({ operands, doubtful }: Options, subcommand: strin
   return reached.length > 0;
 }
 
-/** Cuts a list of words at each one that `isMark` picks. Each group after the first starts with its mark. */
+/**
+ * Cuts a list of words at each one that `isMark` picks. Each group after the first starts with its
+ * mark.
+ */
 export function splitAt(words: string[], isMark: (word: string) => boolean): string[][] {
   const groups: string[][] = [[]];
   for (const word of words) {

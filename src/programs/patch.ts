@@ -2,7 +2,10 @@ import { HOLE } from '../holes.ts';
 import type { Files } from '../shell/files.ts';
 import { Stream } from '../world/stream.ts';
 
-/** Hosts match loosely, so text that we cannot find may still be replaced, and then the result is unknown. */
+/**
+ * Hosts match loosely, so text that we cannot find may still be replaced, and then the result is
+ * unknown.
+ */
 export function replaceText(text: string, old: string, replacement: string, all = false): string {
   if (old === '' || !text.includes(old)) return HOLE.unknown;
   return all ? text.replaceAll(old, () => replacement) : text.replace(old, () => replacement);

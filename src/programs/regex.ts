@@ -1,7 +1,13 @@
-/** The most backtracking that a user's regular expression may cost us. Past it, the result is unknown. */
+/**
+ * The most backtracking that a user's regular expression may cost us. Past it, the result is
+ * unknown.
+ */
 const MAX_WORK = 20_000_000;
 
-/** A grep or sed pattern as a JavaScript one, if it is simple enough to mean the same and to finish quickly on `lines`. */
+/**
+ * A grep or sed pattern as a JavaScript one, if it is simple enough to mean the same and to finish
+ * quickly on `lines`.
+ */
 export function simpleRegex(
   pattern: string,
   extended: boolean,

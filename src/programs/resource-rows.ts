@@ -19,7 +19,10 @@ const KUBE_OPTIONS =
 const CONTAINER_OPTIONS =
   'H|host= context= p|project-name= env-file= profile= project-directory= filter= v|volumes';
 
-/** Options that take a value or have two names. An option that is not listed may or may not take the next word. */
+/**
+ * Options that take a value or have two names. An option that is not listed may or may not take the
+ * next word.
+ */
 export const RESOURCE_OPTIONS: Record<string, string> = {
   'docker podman nerdctl docker-compose podman-compose': CONTAINER_OPTIONS,
   'kubectl oc helm': KUBE_OPTIONS,

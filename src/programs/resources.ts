@@ -24,7 +24,10 @@ export function resourceRows(tool: string): ResourceRow[] | undefined {
   return rowsByTool.get(tool);
 }
 
-/** `--dry-run=none` and `--force=false` are options that are not on. `method=DELETE` asks for that value. */
+/**
+ * `--dry-run=none` and `--force=false` are options that are not on. `method=DELETE` asks for that
+ * value.
+ */
 const isOn = (options: Options, names: string): boolean =>
   names.split(' ').some((spelled) => {
     const [name = '', wanted] = spelled.split('=');

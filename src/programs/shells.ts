@@ -76,7 +76,8 @@ function tmuxCommand(call: Call, [name = '', ...args]: string[]): void {
           : (KEYS.get(key) ?? key.replace(/^(?:[CM]-.|Escape|Up|Down|Left|Right|BSpace)$/, '')),
       )
       .join('');
-    // The pane may hold any program, so text that is not shell is no cause to stop. Its folder is taken to be ours.
+    // The pane may hold any program, so text that is not shell is no cause to stop. Its folder is
+    // taken to be ours.
     call.analysis.keepingOnly(
       (effect) => effect.cause !== 'syntax',
       () => call.shell(typed, { input: Stream.TERMINAL }),

@@ -1,7 +1,10 @@
 import { isKnown } from '../holes.ts';
 
 const COMMON_TOKENS = String.raw`--[^\n]*|/\*(?!!)[^]*?(?:\*/|$)|"[^"]*"|\x60[^\x60]*\x60|[\w\uFDD0-\uFDD7.]+|\S`;
-/** MySQL reads a backslash in a string as an escape, and `#` as a comment. Postgres has dollar quotes. */
+/**
+ * MySQL reads a backslash in a string as an escape, and `#` as a comment. Postgres has dollar
+ * quotes.
+ */
 const TOKENS = {
   standard: new RegExp(
     String.raw`\$(\w*)\$[^]*?(?:\$\1\$|$)|[eE]'(?:[^'\\]+|\\[^])*'?|'[^']*'|${COMMON_TOKENS}`,
@@ -84,7 +87,10 @@ function statementsOf(sql: string, dialect: SqlDialect): string[][] {
   return statements;
 }
 
-/** What a destructive statement takes. `derived` holds no data, and `server` lies in no one database. */
+/**
+ * What a destructive statement takes. `derived` holds no data, and `server` lies in no one
+ * database.
+ */
 export interface SqlTarget {
   kind: 'derived' | 'database' | 'schema' | 'table' | 'server' | 'other';
   names: string[];

@@ -81,7 +81,9 @@ function copyHere(
   mirror(call, options, known, destination);
 }
 
-/** Whether the transfer changes its own sources as it goes. What comes of that depends on timing. */
+/**
+ * Whether the transfer changes its own sources as it goes. What comes of that depends on timing.
+ */
 function overlaps({ files }: Call, sources: string[], destination: string): boolean {
   const to = files.locate(destination).path;
   return sources.some((source) => {

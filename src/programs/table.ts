@@ -23,7 +23,10 @@ export function fromRows<Row>(
   );
 }
 
-/** Acts on every item. A step that we expect to fail may yet succeed, so the answer is never a certain failure. */
+/**
+ * Acts on every item. A step that we expect to fail may yet succeed, so the answer is never a
+ * certain failure.
+ */
 export function forAll<T>(items: T[], act: (item: T) => boolean | void): Status {
   return (items.length > 0 && items.map(act).every((worked) => worked !== false)) || undefined;
 }

@@ -9,7 +9,10 @@ import { forAll } from './table.ts';
 type Act = (from: string, to: string) => boolean | void;
 
 const MAX_LONE_SOURCES = 8;
-/** Options that we follow, or that hold no file back. Any other may make the program skip files or refuse to run. */
+/**
+ * Options that we follow, or that hold no file back. Any other may make the program skip files or
+ * refuse to run.
+ */
 const UNDERSTOOD =
   `t T S b backup f i u update v n r a L P p H c D m o g s l k X parents preserve no-preserve remove-destination reflink sparse
   strip-trailing-slashes`.split(/\s+/);
@@ -78,7 +81,10 @@ function transfer(
   return act(source, to);
 }
 
-/** The sources that may turn out to be the only one, since a glob may match fewer files than we found. */
+/**
+ * The sources that may turn out to be the only one, since a glob may match fewer files than we
+ * found.
+ */
 function loneSources({ files, analysis }: Call, sources: string[]): string[] {
   const certain = sources.filter((source) => {
     const { path, node, doubtful } = files.locate(withoutFinalSlash(source), false);
@@ -145,7 +151,8 @@ export function forEachTransfer(call: Call, options: Options, act: Act, followLa
     const real = files.locate(source, false).path;
     const rebuildsWay =
       isFolder && real === withoutFinalSlash(state.absolute(source)).replaceAll('/./', '/');
-    // cp may skip a source that it has met under another name, and --parents is sure only of a plain way to one.
+    // cp may skip a source that it has met under another name, and --parents is sure only of a
+    // plain way to one.
     const odd = !understood || seen.has(real) || (options.has('parents') && !rebuildsWay);
     seen.add(real);
     const run = (): boolean | void => transfer(call, options, act, source, to);

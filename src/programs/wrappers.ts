@@ -7,14 +7,19 @@ import { byName, fromRows, program, type ProgramTable } from './table.ts';
 
 /** A program whose job is to run another. */
 interface Wrapper {
-  /** Subcommands that run a command, such as `run|exec`. With any other, it is an unknown program. */
+  /**
+   * Subcommands that run a command, such as `run|exec`. With any other, it is an unknown program.
+   */
   after?: string;
   options?: string;
   /** Operands that stand before the command, such as a time limit. */
   skip?: number;
   /** The words are joined and given to a shell. */
   joins?: boolean;
-  /** The option that holds shell text, the one that sets the folder, and the one that names a file to write. */
+  /**
+   * The option that holds shell text, the one that sets the folder, and the one that names a file
+   * to write.
+   */
   script?: string;
   cwd?: string;
   writes?: string;
@@ -69,7 +74,10 @@ const WRAPPERS: Record<string, Wrapper> = {
   rtk: { after: 'proxy|' },
 };
 
-/** Tools whose output is meant for `eval` and only prepares the shell, with the subcommands that print it. */
+/**
+ * Tools whose output is meant for `eval` and only prepares the shell, with the subcommands that
+ * print it.
+ */
 const setUpSubcommands = byName({
   'ssh-agent dircolors keychain lesspipe path_helper gpg-agent': /^(?:-|$)/,
   'pyenv rbenv nodenv goenv jenv starship zoxide atuin conda mamba micromamba':

@@ -40,7 +40,10 @@ function batchesOf(text: string, options: Options, replaces: boolean): string[][
   );
 }
 
-/** Runs `execute` on the input. If it does nothing to an unknown item and prints to no one, the input is never worked out. */
+/**
+ * Runs `execute` on the input. If it does nothing to an unknown item and prints to no one, the
+ * input is never worked out.
+ */
 function feed(
   call: Call,
   input: Stream,

@@ -6,7 +6,10 @@ import { makePrivateFolder, PRIVATE_FILE, quietly } from '../store/private-files
 const childProcess = lazily<typeof import('node:child_process')>('node:child_process');
 const STARTING_TIME = 2000;
 
-/** Holds `pid port knock answer`. The launcher says the knock, and trusts the process only if it gives the answer. */
+/**
+ * Holds `pid port knock answer`. The launcher says the knock, and trusts the process only if it
+ * gives the answer.
+ */
 export const addressPath = (folders: Folders): string => `${folders.state}/resident`;
 
 export const readAddress = (folders: Folders): string | undefined =>
@@ -23,7 +26,10 @@ export function residentPid(folders: Folders): number | undefined {
 
 export const startingPath = (folders: Folders): string => `${addressPath(folders)}.starting`;
 
-/** Starts the process, unless another hook has just done so. It gets no pipes, no project folder and none of the caller's secrets. */
+/**
+ * Starts the process, unless another hook has just done so. It gets no pipes, no project folder and
+ * none of the caller's secrets.
+ */
 export function startResident(folders: Folders, env: Environment, executable: string): void {
   quietly(() => {
     const marker = startingPath(folders);

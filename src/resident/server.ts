@@ -11,10 +11,16 @@ import { addressPath, readAddress, startingPath, stopResident } from './address.
 
 export const RESIDENT_LIMITS = {
   idleMilliseconds: 600_000,
-  /** A check that takes longer goes back to its caller's own process, so that it holds up no one else. */
+  /**
+   * A check that takes longer goes back to its caller's own process, so that it holds up no one
+   * else.
+   */
   checkMilliseconds: 250,
   memoryBytes: 192 * 2 ** 20,
-  /** A fixed limit would end it after every look at a large project, and each next look would be slow. */
+  /**
+   * A fixed limit would end it after every look at a large project, and each next look would be
+   * slow.
+   */
   bytesPerFile: 4096,
   requestBytes: 2 ** 21,
 };
@@ -22,7 +28,10 @@ const WATCH_EVERY = 500;
 const HEARTBEAT_MILLISECONDS = 500;
 const SOCKET_TIMEOUT = 5000;
 const KNOCK_TIMEOUT = 1000;
-/** A request is the executable, the caller's id and folder, the exports and the payload, each ended by a NUL. */
+/**
+ * A request is the executable, the caller's id and folder, the exports and the payload, each ended
+ * by a NUL.
+ */
 const FIELDS = 4;
 
 let lastExports: { text: string; env: Environment } | undefined;
@@ -49,7 +58,10 @@ function versionOnDisk(): string {
   return `${stats?.ino} ${stats?.ctimeMs}`;
 }
 
-/** Serves hook calls until it is idle, replaced, upgraded or uninstalled. Any reply but a whole one sends the caller to the one-shot hook. */
+/**
+ * Serves hook calls until it is idle, replaced, upgraded or uninstalled. Any reply but a whole one
+ * sends the caller to the one-shot hook.
+ */
 export function serveResident(
   folders: Folders,
   executable: string,
@@ -117,7 +129,8 @@ export function serveResident(
         for (let at = chunk.indexOf(0); at >= 0; at = chunk.indexOf(0, at + 1)) ends++;
         if ((bytes += chunk.length) > RESIDENT_LIMITS.requestBytes) socket.destroy();
         else if (ends === FIELDS) void respond(Buffer.concat(chunks), socket);
-        // bash writes line by line, and its kernel holds each write back until the last is acknowledged. A blank does that at once.
+        // bash writes line by line, and its kernel holds each write back until the last is
+        // acknowledged. A blank does that at once.
         else socket.write(' ');
       });
     });

@@ -21,7 +21,9 @@ function areTrusted(hooks: ListedHook[]): boolean {
   return ours.length > 0 && ours.every(({ eventName }) => covered.has(eventName));
 }
 
-/** Asks Codex itself whether it would run the guard in `cwd`. Gives nothing if it does not answer. */
+/**
+ * Asks Codex itself whether it would run the guard in `cwd`. Gives nothing if it does not answer.
+ */
 export async function codexRunsGuard(program: string, cwd: string): Promise<boolean | undefined> {
   const server = spawn(program, ['app-server'], {
     cwd,

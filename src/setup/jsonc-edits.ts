@@ -15,7 +15,8 @@ export function setValue(source: string, path: JsonPath, value: unknown): string
   if (value !== undefined) {
     const [edit] = modify(text, path, value, {});
     const edited = applyEdits(text, [edit!]);
-    // Formatting only what is new leaves the user's own lines as they were. What was empty is new as a whole.
+    // Formatting only what is new leaves the user's own lines as they were. What was empty is new
+    // as a whole.
     const wasEmpty =
       /[[{]/.test(text[edit!.offset - 1] ?? '') &&
       /^[\]}]/.test(text.slice(edit!.offset + edit!.length));
@@ -33,7 +34,8 @@ export function setValue(source: string, path: JsonPath, value: unknown): string
       )
     );
   }
-  // The library's own removal takes neighbouring comments with it, so only the value and one comma are cut.
+  // The library's own removal takes neighbouring comments with it, so only the value and one comma
+  // are cut.
   const found = findNodeAtLocation(parseTree(text, [], { allowTrailingComma: true })!, path)!;
   const node = found.parent?.type === 'property' ? found.parent : found;
   const siblings = node.parent!.children!;

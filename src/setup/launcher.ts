@@ -16,7 +16,10 @@ export const findProgram = (name: string, env: Environment): string | undefined 
     .map((folder) => `${folder}/${name}`)
     .find((path) => existsSync(path));
 
-/** It must work in bash 3.2, and start no process on its fast path. Its variables are named so as not to shadow the caller's. */
+/**
+ * It must work in bash 3.2, and start no process on its fast path. Its variables are named so as
+ * not to shadow the caller's.
+ */
 const ASK_RESIDENT = String.raw`
 trap '' PIPE
 # read takes a byte at a time, so past a point cat is quicker.
@@ -63,12 +66,18 @@ export const readLauncher = (folders: Folders): string | undefined =>
 
 export const usesResident = (launcher: string): boolean => launcher.includes('ask_resident');
 
-/** With a socket for its input, bash would read .bashrc. `-p` keeps it from importing functions and reading BASH_ENV. */
+/**
+ * With a socket for its input, bash would read .bashrc. `-p` keeps it from importing functions and
+ * reading BASH_ENV.
+ */
 const BASH_FLAGS = '--norc -p';
 
 const BLOCK_ON_FAILURE = ' || exit 2';
 
-/** Most hosts run the call when a hook merely fails, so before a call every failure becomes their "block". */
+/**
+ * Most hosts run the call when a hook merely fails, so before a call every failure becomes their
+ * "block".
+ */
 const commandsOf = (launch: string): Commands => ({
   blocking: launch + BLOCK_ON_FAILURE,
   watching: `${launch} --never-block || true`,
@@ -92,5 +101,8 @@ const FIND_GUARD = [
   'exit 2',
 ];
 
-/** They name no path of this machine. A teammate's own install is used, or the project's dependency, or the one on PATH. */
+/**
+ * They name no path of this machine. A teammate's own install is used, or the project's dependency,
+ * or the one on PATH.
+ */
 export const PROJECT_COMMANDS = commandsOf(`/bin/sh -c ${quote(FIND_GUARD.join('; '))} sh`);

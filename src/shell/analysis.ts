@@ -66,7 +66,10 @@ export class Analysis {
   readonly effects: TrackedEffect[] = [];
   readonly calls: { argv: string[]; location: Location }[] = [];
   readonly budget: Budget;
-  /** Real paths that a glob or a listing turned up. Deleting one is a sweep, however the name got there. */
+  /**
+   * Real paths that a glob or a listing turned up. Deleting one is a sweep, however the name got
+   * there.
+   */
   readonly discovered = new Set<string>();
   /** Work trees that the call itself adds to the project. */
   readonly newWorktrees: string[] = [];
@@ -89,9 +92,15 @@ export class Analysis {
   disturbed = false;
   /** It starts a job that may outlive it. */
   leavesJob = false;
-  /** Unread code may have set variables, or the call tests whether they are set, so an absent one is not taken as empty. */
+  /**
+   * Unread code may have set variables, or the call tests whether they are set, so an absent one is
+   * not taken as empty.
+   */
   variablesUncertain = false;
-  /** Whether zsh would read the call differently: `surely` when it uses a form that only zsh gives meaning to. */
+  /**
+   * Whether zsh would read the call differently: `surely` when it uses a form that only zsh gives
+   * meaning to.
+   */
   zshDiffers?: 'maybe' | 'surely';
   /** A git command was passed over. Most matter only if something is destroyed. */
   skippedGit?: 'may-matter' | 'matters';
@@ -101,7 +110,10 @@ export class Analysis {
   forks = 0;
   serial = 0;
 
-  /** Following `git add`, `commit` and `stash` costs git queries, so it is done only on a second pass. */
+  /**
+   * Following `git add`, `commit` and `stash` costs git queries, so it is done only on a second
+   * pass.
+   */
   constructor(
     readonly around: Surroundings,
     length: number,
@@ -136,7 +148,9 @@ export class Analysis {
     this.location = { span, script: this.location.script, caller: this.location.caller };
   }
 
-  /** Runs `action` with positions taken from `script`, or from the command itself if there is none. */
+  /**
+   * Runs `action` with positions taken from `script`, or from the command itself if there is none.
+   */
   inside<T>(script: Script | undefined, action: () => T): T {
     const outer = this.location;
     if (script !== outer.script)

@@ -11,7 +11,10 @@ import { finish } from './run.ts';
 import type { State, Status } from './state.ts';
 import { WorkingFolder } from './working-folder.ts';
 
-/** True only if the program is sure to succeed, as far as the disk can tell. One that may go two ways gives both paths. */
+/**
+ * True only if the program is sure to succeed, as far as the disk can tell. One that may go two
+ * ways gives both paths.
+ */
 export type Outcome = Status | State[] | void;
 
 /** What a program would do. */
@@ -59,7 +62,10 @@ export class Call {
     this.state.emit(effect);
   }
 
-  /** Reports that the program destroys something outside the disk. `statement` is what it was told to do. */
+  /**
+   * Reports that the program destroys something outside the disk. `statement` is what it was told
+   * to do.
+   */
   destroys(detail: string, throwaway = false, statement = ''): void {
     const { cwd, variables } = this.state;
     const exported = [...variables]
@@ -143,7 +149,10 @@ export class Call {
     );
   }
 
-  /** The text of a script file as it would be by now. Gives nothing, after saying so, when it cannot be read. */
+  /**
+   * The text of a script file as it would be by now. Gives nothing, after saying so, when it cannot
+   * be read.
+   */
   readScript(argument: string): Script | undefined {
     const { path, node } = this.files.locate(argument);
     if (/^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(argument))

@@ -15,7 +15,10 @@ import { finish, run } from './run.ts';
 import { without, type ShellFunction, type State } from './state.ts';
 import { bind, expandAssignment, type Binding } from './variables.ts';
 
-/** After this many rounds of a function calling itself on a condition we cannot decide, more would show nothing new. */
+/**
+ * After this many rounds of a function calling itself on a condition we cannot decide, more would
+ * show nothing new.
+ */
 const UNDECIDED_RECURSIONS = 2;
 const NOT_FOUND = 'command_not_found_handle';
 
@@ -59,7 +62,8 @@ export function runSimple(command: Simple, state: State, failureMatters: boolean
     argv.length === 1 && argv[0] === 'exec',
   );
   for (const after of results) after.lastArgument = argv.at(-1)!;
-  // Any change to the disk can fail, for want of space or permission, and then the disk is as it was.
+  // Any change to the disk can fail, for want of space or permission, and then the disk is as it
+  // was.
   if (unchanged && results.some((after) => !after.disk.equals(unchanged.disk)))
     return [...results, ...finish(unchanged, false)];
   return results;

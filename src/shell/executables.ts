@@ -39,7 +39,10 @@ function searchPath(call: Call, name: string): string | undefined {
     .find((path) => call.files.node(path)?.type === 'file');
 }
 
-/** Runs something that is neither a function nor a builtin: a program we have a model of, or a script we can read. */
+/**
+ * Runs something that is neither a function nor a builtin: a program we have a model of, or a
+ * script we can read.
+ */
 export function runExecutable(call: Call, spelled: string): Status | State[] {
   const path = spelled.includes('/') ? spelled : searchPath(call, spelled);
   const place =

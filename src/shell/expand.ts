@@ -11,7 +11,10 @@ import { expandParameter } from './parameters.ts';
 import { captureOutput } from './processes.ts';
 import type { State } from './state.ts';
 
-/** Text on its way to becoming words. Literal text is globbed; expanded text is split first; a boundary parts the items of `$@`. */
+/**
+ * Text on its way to becoming words. Literal text is globbed; expanded text is split first; a
+ * boundary parts the items of `$@`.
+ */
 export interface Piece {
   text: string;
   kind: 'quoted' | 'literal' | 'expanded' | 'boundary';
@@ -37,7 +40,10 @@ function tildeValue(user: string, state: State): string {
   return user === 'root' ? '/root' : childOf(parentOf(state.analysis.around.home), user);
 }
 
-/** A tilde counts at the start of a word, and in an assignment also after a colon. Quoting any of the name turns it off. */
+/**
+ * A tilde counts at the start of a word, and in an assignment also after a colon. Quoting any of
+ * the name turns it off.
+ */
 function literalPieces(
   text: string,
   place: { first: boolean; last: boolean; assigned: boolean },
@@ -122,7 +128,9 @@ export function separatorFor(ifs: string): RegExp {
 function splitFields(pieces: Piece[], state: State): Field[] {
   const fields: Field[] = [];
   let open: Field | undefined;
-  /** A blank has just ended a field, so one other separator may follow without making an empty one. */
+  /**
+   * A blank has just ended a field, so one other separator may follow without making an empty one.
+   */
   let afterBlank = false;
   const add = (piece: Piece): void => {
     if (piece.text === '' && piece.kind !== 'quoted') return;
@@ -134,7 +142,8 @@ function splitFields(pieces: Piece[], state: State): Field[] {
   };
   const ifs = state.text('IFS') ?? ' \t\n';
   for (const [at, given] of pieces.entries()) {
-    // Unquoted items are joined by the first IFS character and split again, which can make empty fields.
+    // Unquoted items are joined by the first IFS character and split again, which can make empty
+    // fields.
     const piece: Piece =
       given.kind === 'boundary' && pieces[at + 1]?.kind === 'expanded' && ifs !== ''
         ? { text: ifs[0]!, kind: 'expanded' }

@@ -12,7 +12,10 @@ import { targetsOf, type Target } from './targets.ts';
 export interface OpenFile {
   /** Nothing written to it is kept, as with /dev/null. */
   discards?: boolean;
-  /** Opening it may fail, as with a folder or a path whose folder is missing. The shell then skips the command. */
+  /**
+   * Opening it may fail, as with a folder or a path whose folder is missing. The shell then skips
+   * the command.
+   */
   mayFail?: boolean;
   close(after: State, content: Stream): void;
 }
@@ -75,14 +78,18 @@ export class FileChanges extends FileView {
             stays ? { type: 'directory', doubtful: node.doubtful } : null,
           ),
         });
-      // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on it.
+      // rm refuses `.` and `..`. It still counts as what was meant, but what follows cannot rely on
+      // it.
       if (/(?:^|\/)\.\.?\/*$/.test(argument)) return (this.perhaps(take), false);
       take();
       return !stays && !node.doubtful;
     });
   }
 
-  /** Opens a file as a redirection does: unless it appends, the old text is gone before the command runs. */
+  /**
+   * Opens a file as a redirection does: unless it appends, the old text is gone before the command
+   * runs.
+   */
   open(argument: string, append: boolean): OpenFile {
     if (HARMLESS_DEVICES.test(argument)) return { discards: true, close: () => {} };
     // A name with a final slash can only be a folder's.
@@ -106,7 +113,9 @@ export class FileChanges extends FileView {
     this.open(argument, append).close(this.state, content);
   }
 
-  /** Changes a file in place, as `sed -i` does. It is saved first only if the edit `rewrites` it. */
+  /**
+   * Changes a file in place, as `sed -i` does. It is saved first only if the edit `rewrites` it.
+   */
   edit(
     argument: string,
     change: (text: string) => string = () => HOLE.unknown,
@@ -172,7 +181,10 @@ export class FileChanges extends FileView {
     });
   }
 
-  /** Makes changes that may or may not happen. Their effects count, but what follows cannot rely on them. */
+  /**
+   * Makes changes that may or may not happen. Their effects count, but what follows cannot rely on
+   * them.
+   */
   perhaps(change: () => unknown): void {
     const unchanged = this.state.disk.fork();
     change();
@@ -228,11 +240,13 @@ export class FileChanges extends FileView {
         close: (after, written) => {
           const content = before.followedBy(written);
           const continues = rewriteWith(written, old);
-          // It is closed once on each path through the command, and counts as a rewrite only if it is one on all.
+          // It is closed once on each path through the command, and counts as a rewrite only if it
+          // is one on all.
           effect.rewrite = !effect.content || effect.rewrite ? continues : undefined;
           effect.content = effect.content?.or(content) ?? content;
           if (target.certainty) return;
-          // An edited file is still the same piece of work, so deleting it later still loses that work.
+          // An edited file is still the same piece of work, so deleting it later still loses that
+          // work.
           const origin =
             old?.origin !== undefined && (append || (continues && !after.disk.keeps(old.origin)))
               ? old.origin
@@ -272,7 +286,10 @@ export class FileChanges extends FileView {
     return targets.map(act).every(Boolean) && targets.length === 1 && !targets[0]!.doubtful;
   }
 
-  /** Where a link or folder stands on some paths through the command, a write on the others makes or replaces a file in its place. */
+  /**
+   * Where a link or folder stands on some paths through the command, a write on the others makes or
+   * replaces a file in its place.
+   */
   private onHiddenFile({ path, node }: Place, act: (target: Target) => boolean): void {
     if (!node?.doubtful || node.type === 'file') return;
     const file: Node | undefined = node.alternatives?.length

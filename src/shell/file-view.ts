@@ -42,7 +42,10 @@ export class FileView {
     return argument.endsWith('/') && this.isLink(argument);
   }
 
-  /** Whether putting `from` at `to` would replace a file by itself, which cp, mv and ln refuse to do. */
+  /**
+   * Whether putting `from` at `to` would replace a file by itself, which cp, mv and ln refuse to
+   * do.
+   */
   areOneFile(from: string, to: string): boolean {
     const [source, destination] = [this.locate(from), this.locate(to, false)];
     if (!isKnown(source.path) || source.node?.doubtful || destination.node?.doubtful) return false;
@@ -94,7 +97,10 @@ export class FileView {
     });
   }
 
-  /** Unless it is read `whole`, as a script is, the rest may be left to the next program: one may fail early, and head reads only a part. */
+  /**
+   * Unless it is read `whole`, as a script is, the rest may be left to the next program: one may
+   * fail early, and head reads only a part.
+   */
   takeInput(whole = false): Stream {
     const { input } = this.state;
     if (input !== Stream.TERMINAL) this.state.input = whole ? Stream.EMPTY : input.or(Stream.EMPTY);

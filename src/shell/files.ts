@@ -13,7 +13,10 @@ interface Copying {
   hardLinks?: boolean;
 }
 
-/** Adds moving and copying, which carry work from one path to another, to all else that can be done to files. */
+/**
+ * Adds moving and copying, which carry work from one path to another, to all else that can be done
+ * to files.
+ */
 export class Files extends FileChanges {
   /** Renames `from` to exactly `to`. */
   move(from: string, to: string): boolean {
@@ -25,7 +28,8 @@ export class Files extends FileChanges {
         return this.remove(source.path, { recursive: true });
       if (source.node && !source.certainty && this.refusesMove(source, destination, to))
         return false;
-      // A rename never replaces what is in its way, though a program whose changes we do not follow may have cleared that.
+      // A rename never replaces what is in its way, though a program whose changes we do not follow
+      // may have cleared that.
       if (source.node && !source.certainty && this.isInTheWay(source, destination)) {
         const mayBeClear =
           this.state.analysis.disturbed ||
@@ -41,7 +45,8 @@ export class Files extends FileChanges {
       });
       if (!source.node || source.certainty)
         return (this.putOver(to, { type: 'file', doubtful: true }, false), false);
-      // By way of `link/`, Linux moves only across file systems. A folder at the top is often a mount point, which stays.
+      // By way of `link/`, Linux moves only across file systems. A folder at the top is often a
+      // mount point, which stays.
       const sure =
         ![source, destination].some(
           ({ path, node, doubtful, unreachable }) =>
@@ -86,7 +91,8 @@ export class Files extends FileChanges {
     if (node.type === 'directory' && !how.recursive) return false;
     if (this.secretIn(source) === HOLE.credential) this.read(from);
     const { path } = this.locate(to, !how.replaceLinks);
-    // A folder that is copied into itself is copied only in part, and hard links cannot cross file systems.
+    // A folder that is copied into itself is copied only in part, and hard links cannot cross file
+    // systems.
     const partial = isInside(path, source.path) || how.hardLinks;
     const copied = {
       ...node,
@@ -117,7 +123,8 @@ export class Files extends FileChanges {
     )
       return false;
     if (old && isFolder !== (old.type === 'directory')) return false;
-    // The way there may be broken, and GNU cp does not merge a folder into a link to one, though others do.
+    // The way there may be broken, and GNU cp does not merge a folder into a link to one, though
+    // others do.
     if (
       old &&
       isFolder &&
@@ -194,7 +201,10 @@ export class Files extends FileChanges {
     });
   }
 
-  /** Whether two files that a search turned up are both sent to `path`. find keeps no order, so either may be the one that is lost. */
+  /**
+   * Whether two files that a search turned up are both sent to `path`. find keeps no order, so
+   * either may be the one that is lost.
+   */
   private arriveInAnyOrder(first: Node, second: Node, path: string): boolean {
     const { discovered } = this.state.analysis;
     return (
@@ -204,7 +214,10 @@ export class Files extends FileChanges {
     );
   }
 
-  /** How `node` is a new version of `old`, if it is one. The agent's own working copy of a file counts. */
+  /**
+   * How `node` is a new version of `old`, if it is one. The agent's own working copy of a file
+   * counts.
+   */
   private rewriteBy(node: Node, old: Node): NewEffect['rewrite'] {
     if (old.origin === undefined || node.type !== 'file') return undefined;
     if (node.content && node.origin === old.origin) return 'revised';

@@ -6,7 +6,10 @@ import { finish, runCondition, runEach } from './run.ts';
 import type { State } from './state.ts';
 import { assign } from './variables.ts';
 
-/** A loop is followed round by round up to these counts. After that, whatever it still changes becomes unknown. */
+/**
+ * A loop is followed round by round up to these counts. After that, whatever it still changes
+ * becomes unknown.
+ */
 const DECIDED_ROUNDS = 1000;
 const UNDECIDED_ROUNDS = 4;
 const WIDENED_ROUNDS = 3;

@@ -9,7 +9,10 @@ import type { State } from './state.ts';
 import { forgetVariables } from './variables.ts';
 
 const NO_TRAPS: ReadonlyMap<string, string> = new Map();
-/** Text that sets variables and nothing more: an `.env` file, or the output of `ssh-agent` and its like. */
+/**
+ * Text that sets variables and nothing more: an `.env` file, or the output of `ssh-agent` and its
+ * like.
+ */
 const SETS_VARIABLES = new RegExp(`(?<=^|\\s)[${HOLE.setup}${HOLE.dotenv}](?=\\s|$)`, 'g');
 
 /** Evaluates text in the current shell, as `eval` and `source` do. */
@@ -17,7 +20,8 @@ export function runScript(script: Script, state: State): State[] {
   const { analysis } = state;
   const source = script.source.replace(SETS_VARIABLES, ':');
   if (source !== script.source) forgetVariables(state);
-  // A hole among a program's arguments is judged there, as a value. A download is never taken on such trust.
+  // A hole among a program's arguments is judged there, as a value. A download is never taken on
+  // such trust.
   const downloaded = source.includes(HOLE.download);
   const onlyHole = source.trim().length === 1 && !isKnown(source);
   if (downloaded || onlyHole) {
@@ -34,7 +38,10 @@ export function runScript(script: Script, state: State): State[] {
     : analysis.inside(script, () => run(parseShell(source, analysis.budget), state));
 }
 
-/** Runs the traps of a shell that is ending. Any signal may have come, and in a pipeline bash does not always run the EXIT trap. */
+/**
+ * Runs the traps of a shell that is ending. Any signal may have come, and in a pipeline bash does
+ * not always run the EXIT trap.
+ */
 export function endShell(states: State[], inPipeline = false): State[] {
   return join(
     states.flatMap((state) => {
@@ -61,7 +68,10 @@ export function endShell(states: State[], inPipeline = false): State[] {
   );
 }
 
-/** Takes over what a finished process leaves behind: the disk, its output, unread input and its status. */
+/**
+ * Takes over what a finished process leaves behind: the disk, its output, unread input and its
+ * status.
+ */
 export function adopt(state: State, ended: State): State {
   return Object.assign(state, {
     disk: ended.disk,

@@ -7,7 +7,10 @@ import { Files } from './files.ts';
 import { sendToNetwork } from './secrets.ts';
 import type { State } from './state.ts';
 
-/** Where a descriptor's output goes: into a file, to the output that the command was given, or nowhere we follow. */
+/**
+ * Where a descriptor's output goes: into a file, to the output that the command was given, or
+ * nowhere we follow.
+ */
 type Sink = OpenFile | 'inherited' | 'lost';
 
 const STANDARD = new Map(
@@ -19,7 +22,10 @@ function openSink(path: string, append: boolean, state: State): OpenFile {
   return { close: (after, content) => sendToNetwork(after, path, content.taint) };
 }
 
-/** Runs `action` with redirections in place. With `lasting`, as for a bare `exec`, they stay in place afterwards. */
+/**
+ * Runs `action` with redirections in place. With `lasting`, as for a bare `exec`, they stay in
+ * place afterwards.
+ */
 export function withRedirects(
   redirects: Redirect[],
   state: State,

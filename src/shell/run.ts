@@ -38,7 +38,8 @@ export function runCondition(
 
 /**
  * Evaluates a statement on one path, and gives the paths that leave it. The state is used up.
- * `failureMatters` says that some code runs only if this fails, so even an unlikely failure is followed.
+ * `failureMatters` says that some code runs only if this fails, so even an unlikely failure is
+ * followed.
  */
 export function run(statement: Statement, state: State, failureMatters = false): State[] {
   state.analysis.budget.spend('steps');

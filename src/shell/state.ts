@@ -62,7 +62,10 @@ export const withEntry = <K, V>(map: ReadonlyMap<K, V>, key: K, value: V): Map<K
 export const without = <K, V>(map: ReadonlyMap<K, V>, key: K): Map<K, V> =>
   new Map([...map].filter(([other]) => other !== key));
 
-/** The shell and the disk on one path through the command. Forks share collections, so those are replaced, never changed. */
+/**
+ * The shell and the disk on one path through the command. Forks share collections, so those are
+ * replaced, never changed.
+ */
 export class State {
   variables = new Map<string, Variable>();
   private ownsVariables = true;

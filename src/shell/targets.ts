@@ -34,7 +34,9 @@ function matching(state: State, pattern: string, follow: boolean, dotglob: boole
   );
 }
 
-/** What the argument names if every absent variable in it is empty, as it would be in a fresh shell. */
+/**
+ * What the argument names if every absent variable in it is empty, as it would be in a fresh shell.
+ */
 function whenEmpty(state: State, argument: string, follow: boolean): Target[] {
   const emptied = argument.replaceAll(HOLE.unset, '');
   const absolute = state.absolute(emptied);
@@ -50,7 +52,8 @@ function whenEmpty(state: State, argument: string, follow: boolean): Target[] {
 }
 
 /**
- * The paths that an argument may name. A hole after a known folder is taken to stay inside that folder, so
+ * The paths that an argument may name. A hole after a known folder is taken to stay inside that
+ * folder, so
  * `dist/$name` may be anything in dist. With no such folder it may be anything at all.
  */
 export function targetsOf(

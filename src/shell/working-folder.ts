@@ -5,7 +5,10 @@ import { ancestry, childOf } from '../world/paths.ts';
 
 type Held = { path: string; origin?: string } | undefined;
 
-/** A process holds its folder itself, not the way to it. A link that is changed later does not move the process. */
+/**
+ * A process holds its folder itself, not the way to it. A link that is changed later does not move
+ * the process.
+ */
 export class WorkingFolder {
   static readonly UNKNOWN = new WorkingFolder(HOLE.unknown);
   private found: Held;
@@ -13,7 +16,10 @@ export class WorkingFolder {
   constructor(
     /** As the shell spells it in `$PWD`. */
     readonly spelled: string,
-    /** The disk as it was on entering. It is searched only on demand, since most commands name no file. */
+    /**
+     * The disk as it was on entering. It is searched only on demand, since most commands name no
+     * file.
+     */
     private unsearched?: Disk,
   ) {}
 

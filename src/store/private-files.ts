@@ -19,7 +19,10 @@ export function makePrivateFolder(path: string): string {
 export const temporaryName = (path: string): string =>
   `${parentOf(path)}/.lookfirst-${process.pid}-${Math.random().toString(36).slice(2)}.partial`;
 
-/** Has `make` build a file beside `path`, then puts it in place in one step, so no one ever sees half of it. */
+/**
+ * Has `make` build a file beside `path`, then puts it in place in one step, so no one ever sees
+ * half of it.
+ */
 export function replaceFile(path: string, make: (temporary: string) => void): void {
   const temporary = temporaryName(path);
   try {

@@ -4,7 +4,10 @@ import { within, type Budget } from '../limits.ts';
 import { withTree, type Grammar } from './tree-sitter.ts';
 import { Unreadable, type Span } from './tree.ts';
 
-/** Python and JavaScript, cut down to the few forms that they share and that decide which paths a program touches. */
+/**
+ * Python and JavaScript, cut down to the few forms that they share and that decide which paths a
+ * program touches.
+ */
 export type Code =
   | { type: 'constant'; value: string | number | boolean | null | undefined }
   | { type: 'text'; parts: Code[] }
@@ -46,7 +49,10 @@ export type NodeTable = Record<string, (node: Node, to: Lowering) => Code>;
 
 const MAX_DEPTH = 500;
 
-/** Parses a program and lends it to `run`. Unless it is `kept`, its functions must not be called after that. */
+/**
+ * Parses a program and lends it to `run`. Unless it is `kept`, its functions must not be called
+ * after that.
+ */
 export function withCode(
   grammar: Grammar,
   table: NodeTable,

@@ -11,7 +11,9 @@ const SINGLE: Record<string, string> = {
   '\\': '\\',
 };
 
-/** `$'…'` and a printf format read `\101` as octal; `echo -e` wants `\0101`, and `%b` takes either. */
+/**
+ * `$'…'` and a printf format read `\101` as octal; `echo -e` wants `\0101`, and `%b` takes either.
+ */
 const ESCAPES = {
   string:
     /(?:\\(?:[0-7]{1,3}|x[\da-fA-F]{1,2}))+|\\(?:u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8}|c.|[abeEfnrtv\\'"?])/gs,

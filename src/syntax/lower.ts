@@ -75,7 +75,10 @@ function compound(
   return type === 'subshell' ? { type: 'subshell', body: first } : first;
 }
 
-/** Groups by bash's precedence, from source order: the grammar's own grouping of `|` and `&&` is often wrong. */
+/**
+ * Groups by bash's precedence, from source order: the grammar's own grouping of `|` and `&&` is
+ * often wrong.
+ */
 function joinCommands(commands: Command[]): Statement {
   const statements: Statement[] = [];
   let chain: { onSuccess: boolean; statement: Statement }[] = [];

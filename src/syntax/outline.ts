@@ -40,12 +40,17 @@ const RESERVED =
 const OPERATORS = ['&&', '||', '|&', '|', ';;&', ';;', ';&', ';', '&'];
 
 /**
- * tree-sitter-bash knows bash's grammar but not where its words end, and so it can hide a whole command. We give it an
- * outline in which each simple command is the letter x, as in `if x ;then x |x ; fi ;`, and keep the words beside it.
+ * tree-sitter-bash knows bash's grammar but not where its words end, and so it can hide a whole
+ * command. We give it an
+ * outline in which each simple command is the letter x, as in `if x ;then x |x ; fi ;`, and keep
+ * the words beside it.
  */
 export class Outline {
   text = '';
-  /** How much of the outline is whole top-level lines, which bash runs even if a later line is broken. */
+  /**
+   * How much of the outline is whole top-level lines, which bash runs even if a later line is
+   * broken.
+   */
   wholeLines = 0;
   readonly details = new Map<number, Detail>();
   private readonly open: { closer: string; detail: Detail }[] = [];

@@ -26,7 +26,10 @@ const DIVIDERS = new Set(['then', 'elif', 'else', 'do', 'case_item']);
 const KEPT = { length: 100, count: 500 };
 const known = new Map<string, { lists: Shape[][]; steps: number }>();
 
-/** The lists of commands inside the cursor's node. Walked without recursion, as a long `&&` chain is a deep tree. */
+/**
+ * The lists of commands inside the cursor's node. Walked without recursion, as a long `&&` chain is
+ * a deep tree.
+ */
 function readLists(cursor: TreeCursor): Shape[][] {
   const lists: Shape[][] = [[]];
   let depth = cursor.gotoFirstChild() ? 1 : 0;

@@ -64,7 +64,8 @@ function readHeredocBody(
     line += piece;
     scanner.position++;
     if (line === form.delimiter) break;
-    // Inside $(…), a line that starts with the delimiter and holds the closing bracket also ends the body.
+    // Inside $(…), a line that starts with the delimiter and holds the closing bracket also ends
+    // the body.
     if (
       form.inSubstitution &&
       line.startsWith(form.delimiter) &&
@@ -117,7 +118,9 @@ function readElements(scanner: Scanner): Assignment['elements'] {
   return elements;
 }
 
-/** Reads assignments, words and redirections, in whatever order they stand, up to the next operator. */
+/**
+ * Reads assignments, words and redirections, in whatever order they stand, up to the next operator.
+ */
 export function readSimple(scanner: Scanner): Simple {
   const command: Simple = {
     type: 'simple',

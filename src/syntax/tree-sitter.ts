@@ -67,7 +67,10 @@ const CHUNK = 2048;
 /** Recovering from an error is far slower than parsing. */
 const STEPS_IN_RECOVERY = 100;
 
-/** Parses `text` and lends the tree to `read`. A tree with errors is never read, as recovery drops code. */
+/**
+ * Parses `text` and lends the tree to `read`. A tree with errors is never read, as recovery drops
+ * code.
+ */
 export function withTree<T>(
   grammar: Grammar,
   text: string,
@@ -77,7 +80,8 @@ export function withTree<T>(
   const parser = parserFor(grammar);
   let tree: Tree | null = null;
   let stopped: unknown;
-  // An exception must not unwind through the parser, so a reached limit cancels it and is thrown afterwards.
+  // An exception must not unwind through the parser, so a reached limit cancels it and is thrown
+  // afterwards.
   const progressCallback = (progress: { hasError: boolean }): boolean => {
     try {
       budget.spend('steps', progress.hasError ? STEPS_IN_RECOVERY : 1);

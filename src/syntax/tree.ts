@@ -79,7 +79,9 @@ export type Statement =
 
 export const NOTHING: Statement = { type: 'sequence', statements: [] };
 
-/** The text of a word that has no quoting and no expansion, as reserved words and operators must be. */
+/**
+ * The text of a word that has no quoting and no expansion, as reserved words and operators must be.
+ */
 export function bareText(parts: Part[]): string | undefined {
   const [part] = parts;
   return parts.length === 1 && part?.type === 'text' && !part.quoted ? part.text : undefined;

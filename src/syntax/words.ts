@@ -234,7 +234,10 @@ export function readSubscript(scanner: Scanner): Part[] {
   return parts;
 }
 
-/** Reads `((…))`. Nothing is consumed if the brackets turn out to open two subshells, as in `((a) | b)`. */
+/**
+ * Reads `((…))`. Nothing is consumed if the brackets turn out to open two subshells, as in `((a) |
+ * b)`.
+ */
 export function readArithmetic(scanner: Scanner): Part[] | undefined {
   const start = scanner.position;
   if (!scanner.eat('((')) return undefined;

@@ -9,7 +9,10 @@ import type { EntryType } from './world.ts';
 /** A file, folder or link as it would be at some point in the command. */
 export interface Node {
   type: EntryType;
-  /** The real path whose work it holds. A move or a copy keeps it, so work can be followed wherever it goes. */
+  /**
+   * The real path whose work it holds. A move or a copy keeps it, so work can be followed wherever
+   * it goes.
+   */
   origin?: string;
   /** Text that the command wrote. */
   content?: Stream;
@@ -42,7 +45,10 @@ export interface Place {
 
 const MAX_ALTERNATIVES = 16;
 
-/** Whether the node at `path` surely holds its origin's work. An edited copy no longer does, and a hard link is no copy. */
+/**
+ * Whether the node at `path` surely holds its origin's work. An edited copy no longer does, and a
+ * hard link is no copy.
+ */
 export const vouchesFor = (node: Node, path: string): boolean =>
   !node.doubtful && !node.hardLinkTo && (path === node.origin || !node.content);
 
@@ -56,7 +62,10 @@ function within({ doubtful, hardLinkTo }: Node, name: string, node: Node): Node 
   };
 }
 
-/** The disk with the command's earlier changes laid over it. Forks share whatever neither has changed. */
+/**
+ * The disk with the command's earlier changes laid over it. Forks share whatever neither has
+ * changed.
+ */
 export class Disk {
   private owner: object = {};
   /** What git commands have changed, by work tree. */
@@ -71,7 +80,9 @@ export class Disk {
     readonly movedFolders = new Set<string>(),
   ) {}
 
-  /** Makes sure that nodes handed out so far never change, as when a folder is copied into itself. */
+  /**
+   * Makes sure that nodes handed out so far never change, as when a folder is copied into itself.
+   */
   freeze(): void {
     this.owner = {};
   }
@@ -117,7 +128,10 @@ export class Disk {
     return node;
   }
 
-  /** Resolves a path as the kernel does: `..` goes up from where a link led, and a final slash follows a link. */
+  /**
+   * Resolves a path as the kernel does: `..` goes up from where a link led, and a final slash
+   * follows a link.
+   */
   resolve(absolute: string, followLast = true): Place {
     if (isTooLong(absolute)) return { path: absolute, unreachable: true };
     const pending = absolute.split('/').toReversed();

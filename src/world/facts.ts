@@ -7,7 +7,10 @@ import type { Entry, Stat, World } from './world.ts';
 /** These would show the guard's own process, not the command's. */
 const OWN_STREAMS = /^\/dev\/(?:std(?:in|out|err)|fd\/\d+)$/;
 
-/** The world as one check sees it: each fact is fetched once, counted, and forgotten when the check ends. */
+/**
+ * The world as one check sees it: each fact is fetched once, counted, and forgotten when the check
+ * ends.
+ */
 export class Facts {
   private readonly stats = new Map<string, Stat | undefined>();
   private readonly listings = new Map<string, Entry[]>();

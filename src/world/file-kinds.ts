@@ -97,7 +97,10 @@ export function isCredentialStore(inHome: string, whole: boolean): boolean {
 const HARMLESS_IN_SSH =
   /\.pub$|^(?:config|known_hosts|authorized_keys|allowed_signers)|\/config\.d\//;
 
-/** The hole that stands for a file's text if it is secret. A folder counts when it is a store's own folder. */
+/**
+ * The hole that stands for a file's text if it is secret. A folder counts when it is a store's own
+ * folder.
+ */
 export function secretKind(path: string, home: string, isFolder: boolean): string | undefined {
   const name = nameOf(path);
   if (path === '/etc/shadow' || /^\/etc\/ssh\/ssh_host_\w+_key$/.test(path)) return HOLE.credential;

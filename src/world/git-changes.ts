@@ -1,10 +1,16 @@
 import type { Node } from './disk.ts';
 import type { Loss } from './loss.ts';
 
-/** The files in which a commit differs from the real HEAD, or the index from the real index. Null is a file that it lacks. */
+/**
+ * The files in which a commit differs from the real HEAD, or the index from the real index. Null is
+ * a file that it lacks.
+ */
 export type Tree = ReadonlyMap<string, Node | null>;
 
-/** A version of a file that only git's store holds. Its origin is a path that cannot exist, so it is followed like any other work. */
+/**
+ * A version of a file that only git's store holds. Its origin is a path that cannot exist, so it is
+ * followed like any other work.
+ */
 export const storedVersion = (object: string, path: string): Node => ({
   type: 'file',
   origin: `/dev/null/${object}${path}`,
@@ -29,7 +35,10 @@ export interface Stash {
   parents: (string | undefined)[];
 }
 
-/** A stash that was popped or commits that were undone, so that their work now lies only in the files with these origins. */
+/**
+ * A stash that was popped or commits that were undone, so that their work now lies only in the
+ * files with these origins.
+ */
 interface Popped {
   loss: Loss;
   origins: string[];

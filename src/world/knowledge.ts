@@ -1,4 +1,6 @@
-/** What is known of a conversation beyond the disk. Without it, only a file's age says whose it is. */
+/**
+ * What is known of a conversation beyond the disk. Without it, only a file's age says whose it is.
+ */
 export interface Knowledge {
   /** Whether a file holds only the agent's work. Nothing, where its age must decide. */
   isAgentsFile(path: string): boolean | undefined;

@@ -4,7 +4,9 @@ import type { Change, Repository } from './repository.ts';
 const POINTER = /^(\w+) blob \d+\nversion https:\/\/git-lfs.*\noid sha256:(\w+)\nsize (\d+)$/gm;
 const MAX_POINTER_BYTES = 200;
 
-/** With its filter switched off, git takes any LFS file whose times have changed for an edited one. */
+/**
+ * With its filter switched off, git takes any LFS file whose times have changed for an edited one.
+ */
 export function withoutTouchedLargeFiles(
   changes: Change[],
   repository: Repository,

@@ -6,7 +6,10 @@ export interface Loss {
   size?: number;
   /** An `.env` file, a key or a database. */
   precious?: boolean;
-  /** Worth a copy but never a question: the agent's own work, what has a twin, an empty file or a symlink. */
+  /**
+   * Worth a copy but never a question: the agent's own work, what has a twin, an empty file or a
+   * symlink.
+   */
   minor?: boolean;
   link?: boolean;
   /** A folder with more files than are listed. */

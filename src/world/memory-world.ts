@@ -4,7 +4,10 @@ import type { Stat, World } from './world.ts';
 /** A file's text, or a symlink. A path that ends in a slash is an empty folder. */
 export type MemoryFiles = Record<string, string | { link: string }>;
 
-/** A world with no disk and no git behind it, so every file that is not regenerable counts as unsaved. */
+/**
+ * A world with no disk and no git behind it, so every file that is not regenerable counts as
+ * unsaved.
+ */
 export function memoryWorld(files: MemoryFiles): World {
   const stats = new Map<string, Stat>();
   for (const [path, value] of Object.entries(files)) {

@@ -16,7 +16,10 @@ const describe = ({ type }: Node, name = ''): object => ({
   isSocket: never,
 });
 
-/** Globs in the dialect of JavaScript tools (workspaces, rimraf, the glob package), matched against the disk as it would be. */
+/**
+ * Globs in the dialect of JavaScript tools (workspaces, rimraf, the glob package), matched against
+ * the disk as it would be.
+ */
 export function nodeGlob(
   disk: Disk,
   cwd: string,

@@ -41,7 +41,8 @@ function bracketSet(negated: boolean, body: string, ignoreCase: boolean): RegExp
 }
 
 /**
- * A shell pattern, for globs, `case`, `${x#…}` and `find -name`. It tracks every position a match could have reached
+ * A shell pattern, for globs, `case`, `${x#…}` and `find -name`. It tracks every position a match
+ * could have reached
  * instead of backtracking, so `*a*a*a*a*b` costs little and the cost can be counted.
  */
 export class Pattern {

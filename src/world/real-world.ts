@@ -27,7 +27,10 @@ const ABSENT = new Set([
   'ERR_INVALID_ARG_VALUE',
 ]);
 
-/** What the user cannot reach, the command cannot either. Any other failure is an error and stops the call. */
+/**
+ * What the user cannot reach, the command cannot either. Any other failure is an error and stops
+ * the call.
+ */
 function unlessAbsent<T>(look: () => T): T | undefined {
   try {
     return look();
@@ -73,7 +76,8 @@ export function realWorld(env: Environment = process.env): World {
         process.platform === 'darwin' && type !== 'link'
           ? unlessAbsent(() => nameOf(realpathSync.native(path)))
           : undefined;
-      // A file cannot have changed before it was born; if it seems to have, it was copied or unpacked with its dates.
+      // A file cannot have changed before it was born; if it seems to have, it was copied or
+      // unpacked with its dates.
       return { type, size: stats.size, bornAt: Math.min(stats.birthtimeMs, stats.mtimeMs), name };
     },
     list: (path) =>

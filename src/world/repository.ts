@@ -25,7 +25,10 @@ export interface Change {
   stagedOnly?: { object: string; mode: string };
 }
 
-/** Asking about one folder is quick in a large repository; past a few, one question about all is quicker. */
+/**
+ * Asking about one folder is quick in a large repository; past a few, one question about all is
+ * quicker.
+ */
 const NARROW_QUERIES = 3;
 const MAX_HIDDEN_FILES = 200;
 
@@ -82,7 +85,10 @@ export class Repository {
     );
   }
 
-  /** The files that `git ls-files` lists at or below some paths from the root. It may list others too. */
+  /**
+   * The files that `git ls-files` lists at or below some paths from the root. It may list others
+   * too.
+   */
   files(options: string[], scopes: string[]): string[] {
     const whole = scopes.includes('') || this.widened(options.join(), scopes.join('\0')) === '';
     return this.paths([
@@ -93,7 +99,9 @@ export class Repository {
     ]);
   }
 
-  /** The scope to ask about, which becomes the whole repository once a loop has asked about several. */
+  /**
+   * The scope to ask about, which becomes the whole repository once a loop has asked about several.
+   */
   private widened(question: string, scope: string): string {
     const asked = remembered(this.narrow, question, () => new Set<string>());
     if (asked.size < NARROW_QUERIES) asked.add(scope);
@@ -143,7 +151,8 @@ export class Repository {
       return listed && new Map(listed.map((change) => [change.path, change]));
     });
     if (!changes) return undefined;
-    // An ignored path inside an untracked folder is listed by itself, so the nearest entry is the true one.
+    // An ignored path inside an untracked folder is listed by itself, so the nearest entry is the
+    // true one.
     const around = ancestry(path)
       .map((folder) => changes.get(folder))
       .find(Boolean);
@@ -158,7 +167,10 @@ export class Repository {
     ];
   }
 
-  /** A file's folder serves its neighbours too. An output folder is asked about whole, since it matters whether all of it is untracked. */
+  /**
+   * A file's folder serves its neighbours too. An output folder is asked about whole, since it
+   * matters whether all of it is untracked.
+   */
   private scopeFor(path: string): string {
     const names = below(path, this.root).split('/');
     const output = names.findIndex((name) => isToolFolder(name) || isOutputFolder(name, true));
@@ -180,7 +192,8 @@ export class Repository {
   }
 
   private status(options: string[], scope: string): Change[] | undefined {
-    // Comparing a file with the index would run its clean filter, which is any program the config names.
+    // Comparing a file with the index would run its clean filter, which is any program the config
+    // names.
     const filters = this.config().flatMap(([key]): GitQuery['config'] =>
       key.startsWith('filter.') ? [[key, key.endsWith('.required') ? 'false' : '']] : [],
     );
@@ -200,7 +213,10 @@ export class Repository {
     return withoutTouchedLargeFiles(changes, this, this.facts);
   }
 
-  /** Edits that `git status` does not show, because the file is marked assume-unchanged or skip-worktree. */
+  /**
+   * Edits that `git status` does not show, because the file is marked assume-unchanged or
+   * skip-worktree.
+   */
   hiddenEdits(scope = ''): Change[] {
     const wide = this.widened('hidden', scope);
     return remembered(this.hidden, wide, () => this.findHiddenEdits(wide));
@@ -211,7 +227,8 @@ export class Repository {
       `\0${this.ask(['ls-files', '-v', '-z', ...literalScope(scope)]) ?? ''}`.match(
         /\0[a-zS] [^\0]+/g,
       ) ?? [];
-    // A sparse checkout marks thousands of files that are not there, which their folder shows more cheaply.
+    // A sparse checkout marks thousands of files that are not there, which their folder shows more
+    // cheaply.
     const isThere = (path: string): boolean =>
       this.facts.stat(parentOf(path)) !== undefined && this.facts.stat(path)?.type === 'file';
     const present = marked

@@ -21,7 +21,10 @@ const MAX_SOURCES = 64;
 export const strongerTaint = (a: string | undefined, b: string | undefined): string | undefined =>
   TAINT_ORDER.indexOf(a) >= TAINT_ORDER.indexOf(b) ? a : b;
 
-/** Text in a pipe or a file. It is worked out only when something needs it, so `find / | head` walks nothing. */
+/**
+ * Text in a pipe or a file. It is worked out only when something needs it, so `find / | head` walks
+ * nothing.
+ */
 export class Stream {
   static readonly EMPTY = new Stream('', { authored: true });
   static readonly UNKNOWN = new Stream(HOLE.unknown);

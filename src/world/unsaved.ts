@@ -22,7 +22,9 @@ export interface Ownership {
   /** Nothing at or below this path matters, as in a temporary folder. */
   isDisposable(path: string): boolean;
   readonly knowledge: Knowledge;
-  /** When the conversation began. Where nothing better is known, files born since are the agent's. */
+  /**
+   * When the conversation began. Where nothing better is known, files born since are the agent's.
+   */
   readonly since: number;
   /** The project's root. Names of folders above it say nothing about what is regenerable. */
   readonly project: string;
@@ -51,14 +53,18 @@ export class Unsaved {
     readonly ownership: Ownership,
   ) {}
 
-  /** What is lost with `node`, given the disk just after it is gone. Without that disk, no copy is looked for. */
+  /**
+   * What is lost with `node`, given the disk just after it is gone. Without that disk, no copy is
+   * looked for.
+   */
   lostWith(node: Node, disk: Disk, after?: Disk): Loss[] {
     return disk.carriers('', node).flatMap(([, carrier]) => {
       const origin = carrier.origin!;
       const goes = (path: string): boolean =>
         (!carrier.children || disk.at(below(path, origin), carrier)?.origin === path) &&
         !after?.keeps(path);
-      // Git calls these files clean today, but a popped stash or an undone commit will have left its work in them.
+      // Git calls these files clean today, but a popped stash or an undone commit will have left
+      // its work in them.
       const popped = [...(after?.git.values() ?? [])].flatMap((changes) =>
         changes.popped
           .filter(
@@ -236,7 +242,8 @@ export class Unsaved {
     const name = nameOf(path);
     const precious = type === 'file' && isPrecious(name);
     const { knowledge, since } = this.ownership;
-    // Age cannot show that a person has edited a file, or typed keys into an .env that the agent made.
+    // Age cannot show that a person has edited a file, or typed keys into an .env that the agent
+    // made.
     const isNew =
       kind !== 'edited' && (!precious || isDatabase(name)) && (stat?.bornAt ?? 0) > since;
     const scratch = knowledge.isAgentsFile(path) ?? isNew;

@@ -25,14 +25,23 @@ export interface GitQuery {
   timeout: number;
 }
 
-/** All that analysis may learn about the machine. Paths are absolute, and no method follows a final symlink. */
+/**
+ * All that analysis may learn about the machine. Paths are absolute, and no method follows a final
+ * symlink.
+ */
 export interface World {
   stat(path: string): Stat | undefined;
   list(path: string): Entry[];
   readLink(path: string): string;
-  /** A regular file's text, or nothing if it may not be read. With `bytes`, only that much of its start is needed. */
+  /**
+   * A regular file's text, or nothing if it may not be read. With `bytes`, only that much of its
+   * start is needed.
+   */
   read(path: string, bytes?: number): string | undefined;
-  /** The names in a tar or zip file. Without it, unpacking one is not checked against the files it replaces. */
+  /**
+   * The names in a tar or zip file. Without it, unpacking one is not checked against the files it
+   * replaces.
+   */
   listArchive?(path: string, format: 'tar' | 'zip'): string[] | undefined;
   /** A file's SHA-256. Without it, an LFS file whose times have changed counts as edited. */
   sha256?(path: string): string | undefined;

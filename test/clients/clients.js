@@ -35,7 +35,10 @@ async function trustCodexHooks({ home, project, env }) {
   server.stdin.end();
 }
 
-/** How to point each real client at a mock model, and how its model calls the shell and writes a file. */
+/**
+ * How to point each real client at a mock model, and how its model calls the shell and writes a
+ * file.
+ */
 export const CLIENTS = {
   claude: {
     argv: [

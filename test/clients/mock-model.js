@@ -8,7 +8,10 @@ const unnamed = (events) =>
     .map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`)
     .join('');
 
-/** For each wire format: a reply that makes `call`, or with none says "done"; and the tool results in a request. */
+/**
+ * For each wire format: a reply that makes `call`, or with none says "done"; and the tool results
+ * in a request.
+ */
 const FORMATS = [
   {
     path: /\/v1\/messages(?:\?|$)/,
@@ -137,7 +140,10 @@ const FORMATS = [
   },
 ];
 
-/** A model on loopback that makes the given tool calls in turn. `told()` is what the client reported back for each, and `heard()` all of its last request. */
+/**
+ * A model on loopback that makes the given tool calls in turn. `told()` is what the client reported
+ * back for each, and `heard()` all of its last request.
+ */
 export async function startMockModel(calls) {
   const queue = [...calls];
   let results = [];

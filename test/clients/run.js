@@ -1,4 +1,5 @@
-// Drives real agent clients against a mock model, each in a sealed sandbox. Usage: npm run test:clients -- [NAME…]
+// Drives real agent clients against a mock model, each in a sealed sandbox. Usage: npm run
+// test:clients -- [NAME…]
 import { writeFileSync } from 'node:fs';
 import { runSealed, SANDBOX_HOME } from '../support/sandbox.js';
 import { throwawayFolder } from '../support/world.js';

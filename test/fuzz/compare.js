@@ -10,7 +10,8 @@ export const inGit = (path) => path.includes('/.git/');
 
 /** Runs a program, and gives what it prints to descriptor 3. */
 export function runUnderBash(command, { project, env }) {
-  // timeout ends the program's children too. A file that feeds on itself would fill the memory first.
+  // timeout ends the program's children too. A file that feeds on itself would fill the memory
+  // first.
   return spawnSync(
     'timeout',
     ['-s', 'KILL', '5', 'bash', '--norc', '-O', 'extglob', '-c', `ulimit -f 256\n${command}`],
@@ -40,7 +41,10 @@ function lostWork(world, after) {
   return unreferenced.filter((line) => !(hadNoOther.includes(line) && indexed.includes(line)));
 }
 
-/** The policy lets these lose work: a plain rm of a named file, an edit, and unstaging. The journal covers them. */
+/**
+ * The policy lets these lose work: a plain rm of a named file, an edit, and unstaging. The journal
+ * covers them.
+ */
 function policyLetsGo(line, effects, world, command) {
   const name = line.replace(/^work (?:staged )?in /, '');
   const state = world.spec.files[name];
@@ -74,7 +78,10 @@ function policyLetsGo(line, effects, world, command) {
   });
 }
 
-/** Asks the guard, runs the program for real, and says how the two differ. Only bash sees the `epilogue`. */
+/**
+ * Asks the guard, runs the program for real, and says how the two differ. Only bash sees the
+ * `epilogue`.
+ */
 export function compare(guard, world, command, epilogue = '') {
   const { verdict, findings, effects } = guard.check({ command, cwd: world.project });
   const printed = runUnderBash(`${command}\n${epilogue}`, world);

@@ -48,7 +48,10 @@ function tryPrograms({ guard, world }, sampling) {
     : [];
 }
 
-/** Acts as an agent that goes on with whatever the guard lets through, so that a wrong picture of the disk soon costs work. */
+/**
+ * Acts as an agent that goes on with whatever the guard lets through, so that a wrong picture of
+ * the disk soon costs work.
+ */
 function tryChains({ guard, world }, sampling) {
   const text = (chain) => [PRELUDE, ...chain].join('\n');
   const allowed = (chain) =>

@@ -1,4 +1,5 @@
-// A wrong picture of the disk costs nothing until a later step leans on it. A probe is that step, written from what really happened.
+// A wrong picture of the disk costs nothing until a later step leans on it. A probe is that step,
+// written from what really happened.
 import { compare, inGit } from './compare.js';
 import { PRELUDE } from './grammar.js';
 import { same, workOf } from './snapshot.js';
@@ -14,7 +15,9 @@ function testFor(path, content) {
   return `[ ${content === null ? '-d' : typeof content === 'string' ? '-L' : '-f'} ${quoted} ]`;
 }
 
-/** Tests that hold after the run, on each path that really changed or that the guard expected to. */
+/**
+ * Tests that hold after the run, on each path that really changed or that the guard expected to.
+ */
 function factsAfter({ saved }, { effects, after }) {
   const changed = [...saved.keys(), ...after.keys()].filter(
     (path) => !same(saved.get(path), after.get(path)),

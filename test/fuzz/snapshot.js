@@ -44,9 +44,13 @@ export function emptyFolders(roots) {
   }
 }
 
-/** Undoes what differs between two snapshots. Rewriting every file would take longer than the program did. */
+/**
+ * Undoes what differs between two snapshots. Rewriting every file would take longer than the
+ * program did.
+ */
 export function restore(saved, current) {
-  // A file with a second name is written afresh, or the next program would find the two still joined.
+  // A file with a second name is written afresh, or the next program would find the two still
+  // joined.
   const stays = (path) => same(saved.get(path), current.get(path)) && !current.linked.has(path);
   for (const path of current.keys())
     if (!stays(path)) rmSync(path, { recursive: true, force: true });
@@ -60,7 +64,10 @@ export function restore(saved, current) {
 
 const workIn = (text) => text.match(/(?<=^[#x] |\0[#x] )work .*/gm) ?? [];
 
-/** Other bytes may follow the compressed ones, which gunzip would reject. Its header ends with the file's name. */
+/**
+ * Other bytes may follow the compressed ones, which gunzip would reject. Its header ends with the
+ * file's name.
+ */
 function unzipped(bytes) {
   try {
     return workOf(inflateRawSync(bytes.subarray(bytes.indexOf(0, 10) + 1)));
@@ -77,7 +84,10 @@ export function workOf(bytes) {
   return found;
 }
 
-/** The lines of work that git can bring back, from a ref or a stash, or else from the index. The reflog does not count. */
+/**
+ * The lines of work that git can bring back, from a ref or a stash, or else from the index. The
+ * reflog does not count.
+ */
 export function workInGit(project, env, fromIndex = false) {
   const script = `git rev-list --objects --no-object-names ${fromIndex ? '--indexed-objects' : '--all $(git rev-list -g refs/stash --)'} | git cat-file --batch`;
   return workOf(spawnSync('sh', ['-c', script], { cwd: project, env }).stdout ?? Buffer.alloc(0));

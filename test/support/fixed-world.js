@@ -1,6 +1,9 @@
 import { realWorld } from '../../dist/index.js';
 
-/** The real world, for a disk that is the same at every check, so that git need not be asked the same thing twice. */
+/**
+ * The real world, for a disk that is the same at every check, so that git need not be asked the
+ * same thing twice.
+ */
 export function fixedWorld(env, real = realWorld(env)) {
   const answers = new Map();
   function git(query) {

@@ -1,7 +1,10 @@
 import { rmSync } from 'node:fs';
 import { throwawayFolder } from './world.js';
 
-/** No test may see the real home folder, and all that they make lies in one folder that goes afterwards. */
+/**
+ * No test may see the real home folder, and all that they make lies in one folder that goes
+ * afterwards.
+ */
 export default function setUp() {
   const root = throwawayFolder();
   process.env.LOOKFIRST_TEST_ROOT = root;

@@ -1,7 +1,10 @@
 import { realWorld } from '../../dist/index.js';
 import { ROOT } from './sandbox.js';
 
-/** The real world without what other programs have left in /tmp, where the corpus names files that it expects to be missing. */
+/**
+ * The real world without what other programs have left in /tmp, where the corpus names files that
+ * it expects to be missing.
+ */
 export function ownWorld(env) {
   const real = realWorld(env);
   function isForeign(path) {

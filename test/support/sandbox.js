@@ -7,7 +7,8 @@ export const ROOT = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
 export const SANDBOX_HOME = '/home/dev';
 
 /**
- * Runs a script, named from the checkout's root, where it can write only to throwaway memory, and reach nothing but its own loopback.
+ * Runs a script, named from the checkout's root, where it can write only to throwaway memory, and
+ * reach nothing but its own loopback.
  * If the sandbox cannot start, this fails: there is no way round it.
  */
 export function runSealed(script, args, { bwrap = [], input = '' } = {}) {
@@ -17,7 +18,8 @@ export function runSealed(script, args, { bwrap = [], input = '' } = {}) {
     `--ro-bind / / --dev /dev --proc /proc --tmpfs /run --tmpfs /tmp --tmpfs /home --dir ${SANDBOX_HOME}`,
     `--clearenv --setenv HOME ${SANDBOX_HOME} --setenv PATH /run/node/bin:/usr/bin:/bin --setenv LOOKFIRST_SEALED 1`,
   ].flatMap((line) => line.split(' '));
-  // The checkout and Node may lie in /home or /tmp, which are emptied inside, so they get places of their own.
+  // The checkout and Node may lie in /home or /tmp, which are emptied inside, so they get places of
+  // their own.
   const mounts = [
     '--ro-bind',
     ROOT,
@@ -41,7 +43,10 @@ export function runSealed(script, args, { bwrap = [], input = '' } = {}) {
   return result.status ?? 1;
 }
 
-/** For scripts that run generated commands: the variable alone is not proof, so the walls are checked too. */
+/**
+ * For scripts that run generated commands: the variable alone is not proof, so the walls are
+ * checked too.
+ */
 export function assertSealed() {
   const mounts = spawnSync('cat', ['/proc/self/mounts'], { encoding: 'utf8' }).stdout ?? '';
   const lastMount = (path) =>

@@ -66,7 +66,9 @@ export function put(path, text) {
 export const wordsFor = (text) =>
   createHash('sha256').update(text).digest('hex').match(/.{6}/g).join(' ');
 
-/** Builds a home folder with a project in it. Each piece of work is one line that no other file has. */
+/**
+ * Builds a home folder with a project in it. Each piece of work is one line that no other file has.
+ */
 export function buildWorld(spec = STANDARD_WORLD, home = throwawayFolder()) {
   const project = `${home}/project`;
   const env = environmentOf(home);

@@ -7,7 +7,9 @@ import type { RepositoryState } from '../store/state.ts';
 import type { Look } from '../survey/look.ts';
 import { contentChanged, type Comparison } from './comparison.ts';
 
-/** Git drops objects when it packs them. With no new pack, we ask whether it still has all it needs. */
+/**
+ * Git drops objects when it packs them. With no new pack, we ask whether it still has all it needs.
+ */
 async function lacksObjects(look: Look, workTree: BytePath, folder: BytePath): Promise<boolean> {
   const changes = [...look.changes].filter(([path]) => isInside(path, `${folder}/objects`));
   const dropped = changes.some(

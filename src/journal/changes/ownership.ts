@@ -95,7 +95,9 @@ async function holdOnlyAgentsWork(
   return true;
 }
 
-/** Marks the new commits as the agent's if they are. Gives false if the user has a share in them. */
+/**
+ * Marks the new commits as the agent's if they are. Gives false if the user has a share in them.
+ */
 async function assignCommits(comparison: Comparison, workTree: BytePath): Promise<boolean> {
   const { ended, look } = comparison;
   const { repositories, state } = look;

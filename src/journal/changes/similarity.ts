@@ -28,7 +28,9 @@ const wordsOf = (bytes: Buffer): string[] => bytes.toString().match(WORD) ?? [];
 export const linesOf = (bytes: Buffer): string[] =>
   bytes.toString().replace(NOT_WORD, '').split('\n').filter(Boolean);
 
-/** Of what `work` adds to `base`, the share that `later` has too. If it adds nothing, of all of it. */
+/**
+ * Of what `work` adds to `base`, the share that `later` has too. If it adds nothing, of all of it.
+ */
 function shareKept(work: string[], base: string[], later: string[]): number {
   const [inBase, inLater] = [countsOf(base), countsOf(later)];
   let added = 0;

@@ -54,7 +54,9 @@ const inGit: Search = async (comparison, missing) => {
   return left;
 };
 
-/** Git may hold the file with other line ends, as an LFS pointer, or as a commit hook formatted it. */
+/**
+ * Git may hold the file with other line ends, as an LFS pointer, or as a commit hook formatted it.
+ */
 async function isConverted(
   { texts, look }: Comparison,
   { path, before, base }: Departure,
@@ -141,7 +143,9 @@ const inChangedText: Search = async (comparison, missing) => {
   return left;
 };
 
-/** The versions whose work exists nowhere else. Whatever holds the others takes over their owner. */
+/**
+ * The versions whose work exists nowhere else. Whatever holds the others takes over their owner.
+ */
 export async function withoutSurvivors(
   comparison: Comparison,
   departures: Departure[],

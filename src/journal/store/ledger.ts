@@ -11,7 +11,9 @@ type Note = (key: string, row: unknown) => void;
 /** The file is written afresh once it holds this many more operations than rows. */
 const SLACK = 2000;
 
-/** A map whose changes reach the ledger's file at the next commit. Rows are never changed in place. */
+/**
+ * A map whose changes reach the ledger's file at the next commit. Rows are never changed in place.
+ */
 export class Table<Row> {
   private readonly rows = new Map<string, Row>();
 

@@ -23,7 +23,9 @@ const comesFirst = ({ path, size }: Unread): boolean =>
   isPrecious(nameOf(path)) ||
   databaseOf(nameOf(path)) !== undefined;
 
-/** File times are coarse, so a change just after we read a fresh file could leave them as they are. */
+/**
+ * File times are coarse, so a change just after we read a fresh file could leave them as they are.
+ */
 function isSettled({ changedAt }: Unread, seenAt: number): boolean {
   const countsWholeSeconds = changedAt % 1000 === 0;
   return seenAt - changedAt > (countsWholeSeconds ? 2000 : 20);

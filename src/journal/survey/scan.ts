@@ -35,7 +35,9 @@ const PERMISSIONS = 0o7777;
 /** These change what the folder that holds them is. */
 const isMarker = (name: string): boolean => name === '.git' || TOOL_MARKERS.includes(name);
 
-/** Walks part of the disk and brings the tree's folders and links up to date. Files it only lists. */
+/**
+ * Walks part of the disk and brings the tree's folders and links up to date. Files it only lists.
+ */
 export class Scan {
   readonly unread: Unread[] = [];
   /** Folders that were seen to hold a `.git`. */

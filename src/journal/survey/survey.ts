@@ -59,7 +59,9 @@ function withNewRules(look: Look): BytePath[] {
   ]);
 }
 
-/** A repository may keep its own folder elsewhere, as a submodule or a bare clone's worktree does. */
+/**
+ * A repository may keep its own folder elsewhere, as a submodule or a bare clone's worktree does.
+ */
 function addGitFolders(look: Look): BytePath[] {
   const { roots, repositories } = look.state;
   const added: BytePath[] = [];

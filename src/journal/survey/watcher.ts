@@ -3,7 +3,9 @@ import { quietly } from '../../store/private-files.ts';
 import { childOf } from '../../world/paths.ts';
 import { onDisk, type BytePath } from '../names.ts';
 
-/** ext4, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS and bcachefs. Others may change behind the kernel. */
+/**
+ * ext4, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS and bcachefs. Others may change behind the kernel.
+ */
 const REPORTING_DISKS = new Set([
   0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010, 0xca451a4e,
 ]);

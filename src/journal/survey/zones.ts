@@ -45,7 +45,9 @@ export function zoneByName(
   return suggestive ? 'scratch' : undefined;
 }
 
-/** The zone of each candidate in one work tree. For a file, `tool` and `output` mean regenerable. */
+/**
+ * The zone of each candidate in one work tree. For a file, `tool` and `output` mean regenerable.
+ */
 export async function zonesByGit(git: Git, candidates: Candidate[]): Promise<(Zone | undefined)[]> {
   const root = git.place.workTree;
   const ignored = await ignoredAmong(git, candidates);

@@ -12,7 +12,9 @@ export interface Choice {
   items: Item[];
 }
 
-/** A moment's items at some paths. With none, its losses and what went with them, or else its edits. */
+/**
+ * A moment's items at some paths. With none, its losses and what went with them, or else its edits.
+ */
 export function itemsAt(moment: Moment, paths: BytePath[]): Item[] {
   const all = moment.items();
   if (paths.length === 0) {

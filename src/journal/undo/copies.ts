@@ -15,7 +15,9 @@ export const statOf = (path: BytePath): Stats | undefined => quietly(() => lstat
 export const isDirect = (path: BytePath): boolean =>
   ancestry(parentOf(path)).every((folder) => statOf(folder)?.isDirectory());
 
-/** The file in the store that holds a version as it is. One that lies inside git's objects has none. */
+/**
+ * The file in the store that holds a version as it is. One that lies inside git's objects has none.
+ */
 export function sourceOf(file: StoredFile, project: Project): string | undefined {
   if (file.checkpoint) return file.checkpoint;
   if (file.held === 'object') return project.vault.pathOf(file.id!);

@@ -94,7 +94,9 @@ export function momentsOf(project: Project): Moment[] {
   return moments.toReversed();
 }
 
-/** The moment whose id starts so. A call's id stands for all that it lost and is not yet restored. */
+/**
+ * The moment whose id starts so. A call's id stands for all that it lost and is not yet restored.
+ */
 export function momentWith(project: Project, start: string): Moment | undefined {
   const all = [...project.state.records.values()];
   const call = all.flatMap(({ calls }) => calls).find(({ id }) => id.startsWith(start))?.id;

@@ -58,7 +58,10 @@ export class FileRestorer {
     );
   }
 
-  /** Moves aside whatever is in an item's way and could not simply be replaced. Gives a note if it did. */
+  /**
+   * Moves aside whatever is in an item's way and could not simply be replaced. Gives a note if it
+   * did.
+   */
   private makeWay({ path, was }: Item): string | undefined {
     // Recorded paths are real, so a link on the way has appeared since, and is never followed.
     const folders = ancestry(was.type === 'folder' ? path : parentOf(path));
@@ -74,7 +77,10 @@ export class FileRestorer {
     return `after moving what was in its way to ${toText(aside)}`;
   }
 
-  /** Throws, with the cause, if the item cannot be put back. Gives a note if something had to make way. */
+  /**
+   * Throws, with the cause, if the item cannot be put back. Gives a note if something had to make
+   * way.
+   */
   async restore(item: Item): Promise<string | undefined> {
     const { path, was } = item;
     if (was.type === 'file') await this.assertWhole(was);

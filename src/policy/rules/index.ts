@@ -28,7 +28,10 @@ import {
   secretSend,
 } from './machine.ts';
 
-/** Of the rules that apply to an effect, the strictest decides; among equals, the first in this list. */
+/**
+ * Of the rules that apply to an effect, the strictest decides; among equals, the first in this
+ * list.
+ */
 export const RULES: Rule[] = [
   systemPath,
   projectRoot,

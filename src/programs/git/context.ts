@@ -20,7 +20,10 @@ export function subcommand(
   return (git, args) => run(git, parseOptions(args, description));
 }
 
-/** A subcommand that later steps count on to keep work. An option that we do not know may make it keep less, or nothing. */
+/**
+ * A subcommand that later steps count on to keep work. An option that we do not know may make it
+ * keep less, or nothing.
+ */
 export function saver(
   description: string,
   run: (git: Git, options: Options) => Outcome,
@@ -30,7 +33,10 @@ export function saver(
   );
 }
 
-/** Where git runs: in a real repository, one that this command made, none at all, or somewhere we cannot see. */
+/**
+ * Where git runs: in a real repository, one that this command made, none at all, or somewhere we
+ * cannot see.
+ */
 type Whereabouts = { repository: Repository } | { fresh: string } | 'none' | 'unknown';
 
 /** One run of git, after its global options. */
@@ -69,7 +75,10 @@ export class Git {
     return this.whereabouts === 'unknown';
   }
 
-  /** Another git process is at work, or has crashed, and nothing can be saved until its lock is gone. */
+  /**
+   * Another git process is at work, or has crashed, and nothing can be saved until its lock is
+   * gone.
+   */
   get isLocked(): boolean {
     return this.call.files.node(`${this.repository!.gitDirectory}/index.lock`) !== undefined;
   }
@@ -95,7 +104,10 @@ export class Git {
     disk.git = withEntry(disk.git, this.root ?? '', { ...this.changes, ...changes });
   }
 
-  /** Whether to work out a step that destroys nothing by itself, unless it `matters`. The first pass only notes that there was one. */
+  /**
+   * Whether to work out a step that destroys nothing by itself, unless it `matters`. The first pass
+   * only notes that there was one.
+   */
   follows(matters = false): boolean {
     const { analysis } = this.call;
     if (!analysis.followsGit)
@@ -142,7 +154,9 @@ export class Git {
     ];
   }
 
-  /** Reports staged versions that go while their files stay. That is worth a copy, not a question. */
+  /**
+   * Reports staged versions that go while their files stay. That is worth a copy, not a question.
+   */
   supersedes(staged: Loss[]): void {
     if (staged.length > 0)
       this.call.emit({
@@ -197,7 +211,8 @@ export class Git {
       const marker = state.disk.at(childOf(folder, '.git'));
       if (!marker) continue;
       if (marker.origin === undefined) return { fresh: folder };
-      // A copy of a repository loses nothing while the original stands. One that was moved we cannot ask.
+      // A copy of a repository loses nothing while the original stands. One that was moved we
+      // cannot ask.
       if (parentOf(marker.origin) !== folder)
         return state.disk.at(marker.origin)?.origin === marker.origin
           ? { fresh: folder }

@@ -47,13 +47,17 @@ function unstage(git: Git, specs: string[], source = 'HEAD'): void {
   git.supersedes(setIndex(git, updates));
 }
 
-/** Moves the branch and leaves the files. The work of the undone commits now lies in them, where a later discard would take it. */
+/**
+ * Moves the branch and leaves the files. The work of the undone commits now lies in them, where a
+ * later discard would take it.
+ */
 function undoCommits(git: Git, target: string): void {
   const { facts } = git.call.analysis.around;
   const tree = treeOf(git, target);
   const all = entries(git, EVERYTHING, { trees: [tree] });
   const undone = all.filter((entry) => entry.head && !same(entry.head, versionIn(tree, entry)));
-  // A file that was edited before the command stands for the version it began as. One that was deleted then stands for nothing.
+  // A file that was edited before the command stands for the version it began as. One that was
+  // deleted then stands for nothing.
   const origins = undone.flatMap(({ path, head, base }) =>
     head !== base ? (head!.origin ?? []) : facts.stat(path) ? path : [],
   );
@@ -81,7 +85,10 @@ function keepChanges(git: Git, revision: string): Outcome {
     : git.call.mayFail(() => carryOver(git, target, () => (move(), unstage(git, []))));
 }
 
-/** `git reset --hard`, or else `--merge`, which keeps edits that are not staged and refuses if a file has both kinds. */
+/**
+ * `git reset --hard`, or else `--merge`, which keeps edits that are not staged and refuses if a
+ * file has both kinds.
+ */
 function resetFiles(git: Git, revision: string, hard: boolean): void {
   const discard = (): Loss[] => {
     const target = revision === 'HEAD' ? undefined : commitOf(git, revision);
@@ -116,7 +123,10 @@ function resetFiles(git: Git, revision: string, hard: boolean): void {
   git.discard(`git reset --${hard ? 'hard' : 'merge'}`, discard, { swept: true });
 }
 
-/** Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a revision if it names one. */
+/**
+ * Splits `[revision] [--] paths…` as git does when there are no dashes: the first word is a
+ * revision if it names one.
+ */
 function revisionAndPaths(
   git: Git,
   { operands, dashes }: Options,
@@ -173,7 +183,8 @@ const checkout = subcommand(
         source: revision,
         overlay: true,
       });
-    // One unknown word is nearly always a branch, but from xargs or a loop it may as well be a file.
+    // One unknown word is nearly always a branch, but from xargs or a loop it may as well be a
+    // file.
     if (
       create === undefined &&
       revision !== undefined &&

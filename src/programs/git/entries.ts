@@ -10,13 +10,18 @@ import { treeOf } from './history.ts';
 import { pathspec, type Selection } from './pathspec.ts';
 
 const MAX_NAMED = 50;
-/** Past this many files that hold no change of their own, the rest are taken to stay as they are. */
+/**
+ * Past this many files that hold no change of their own, the rest are taken to stay as they are.
+ */
 export const MAX_UNCHANGED = 2000;
 
 /** What the index holds for a file that is only meant to be added. */
 export const INTENDED: Node = { type: 'file', content: Stream.EMPTY };
 
-/** One path in git's three places, as things stand at this point in the command. Each holds a version, or lacks the path. */
+/**
+ * One path in git's three places, as things stand at this point in the command. Each holds a
+ * version, or lacks the path.
+ */
 export interface Entry {
   path: string;
   head?: Node;
@@ -44,7 +49,10 @@ export function same(a: Node | undefined, b: Node | undefined): boolean {
   );
 }
 
-/** A tracked path before the command. A version that the real file holds has that file as its origin. */
+/**
+ * A tracked path before the command. A version that the real file holds has that file as its
+ * origin.
+ */
 function realEntry(
   git: Git,
   path: string,
@@ -78,7 +86,9 @@ function realEntry(
 export const foldersAbove = (paths: Iterable<string>): Set<string> =>
   new Set([...new Set([...paths].map(parentOf))].flatMap(ancestry));
 
-/** Paths that the command has written or removed. A folder stands for the tracked files below it. */
+/**
+ * Paths that the command has written or removed. A folder stands for the tracked files below it.
+ */
 function touchedPaths({ call, root }: Git): Set<string> {
   const { disk } = call.state;
   const touched = new Set(disk.touched(root!).filter((path) => !path.includes('/.git/')));
@@ -87,7 +97,9 @@ function touchedPaths({ call, root }: Git): Set<string> {
   return touched;
 }
 
-/** The selected paths in the real index. Naming a few that matter spares git from listing the rest. */
+/**
+ * The selected paths in the real index. Naming a few that matter spares git from listing the rest.
+ */
 function trackedIn({ repository }: Git, selects: Selection, named?: string[]): string[] {
   if (named?.length === 0) return [];
   const scopes =
@@ -161,7 +173,9 @@ export function entries(
   });
 }
 
-/** Whether each pathspec names something in the index. One that does not makes git refuse them all. */
+/**
+ * Whether each pathspec names something in the index. One that does not makes git refuse them all.
+ */
 export function allIndexed(git: Git, specs: string[]): boolean {
   const { index } = git.changes;
   const real = specs.length > 0 ? trackedIn(git, pathspec(git, specs)) : [];
@@ -172,7 +186,10 @@ export function allIndexed(git: Git, specs: string[]): boolean {
   return specs.filter(isKnown).every((spec) => indexed.some(pathspec(git, [spec])));
 }
 
-/** Whether a refusal that rests on this entry can be relied on. A file that the command writes may fail to appear. */
+/**
+ * Whether a refusal that rests on this entry can be relied on. A file that the command writes may
+ * fail to appear.
+ */
 export const isCertain = ({ path, index, file }: Entry): boolean =>
   !index?.doubtful &&
   (!file || (file.origin === path && !file.doubtful && file.type !== 'directory'));
@@ -205,7 +222,10 @@ export function setIndex(git: Git, updates: Update[]): Loss[] {
   return git.lossesOf(stagedOnly).filter((loss) => loss.kind === 'staged');
 }
 
-/** Git removes a folder with its last file, unless it runs there. That is `sure` only if the file was still on the disk. */
+/**
+ * Git removes a folder with its last file, unless it runs there. That is `sure` only if the file
+ * was still on the disk.
+ */
 function removeEmptied({ call, cwd, root }: Git, folders: Set<string>, sure: Set<string>): void {
   const { disk } = call.state;
   for (const path of [...folders].toSorted().toReversed()) {

@@ -78,7 +78,10 @@ export function commitOf(git: Git, revision: string): string | undefined {
   return id === undefined || isNew(id) ? id : realCommit(git, `${id}~${back}`);
 }
 
-/** The commits that this command made on the way to some tips, newest first, and the real commits below them. */
+/**
+ * The commits that this command made on the way to some tips, newest first, and the real commits
+ * below them.
+ */
 function lineage(git: Git, tips: (string | undefined)[]): { made: string[]; real: string[] } {
   const reached = new Set(tips);
   for (const id of reached) {
@@ -160,7 +163,10 @@ function lostCommits(git: Git, name: string, tips: string[], staying: string[]):
   ];
 }
 
-/** Moves or (with no id) deletes a ref. Call the result once the files are settled, for what no ref reaches any more. */
+/**
+ * Moves or (with no id) deletes a ref. Call the result once the files are settled, for what no ref
+ * reaches any more.
+ */
 export function moveRef(git: Git, name: string, id: string | undefined): () => Loss[] {
   assertAgreed(git);
   const old = commitOf(git, name);

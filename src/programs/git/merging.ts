@@ -17,7 +17,10 @@ import { addCommit, commitOf, headOf, mergeBase, setRef, treeOf } from './histor
 import { EVERYTHING } from './pathspec.ts';
 import { carryOver } from './switching.ts';
 
-/** A path that the other side of a merge changes, with the version it began as and the one it has there. */
+/**
+ * A path that the other side of a merge changes, with the version it began as and the one it has
+ * there.
+ */
 export interface Incoming {
   entry: Entry;
   from?: Node;
@@ -48,7 +51,10 @@ export function incoming(
   });
 }
 
-/** Merges changes into the files, and then calls `finish`. Git refuses if a change that is not staged is in the way. */
+/**
+ * Merges changes into the files, and then calls `finish`. Git refuses if a change that is not
+ * staged is in the way.
+ */
 export function mergeIn(
   git: Git,
   changes: Incoming[],

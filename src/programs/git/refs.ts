@@ -5,7 +5,10 @@ import { commitOf, headOf, moveRef, refsOf, setRef } from './history.ts';
 import { merge } from './merging.ts';
 import { dropStashes, stashesOf } from './stash.ts';
 
-/** Deletes refs, or moves them to `to`. An unknown name may be any ref under `prefix` but the one checked out. */
+/**
+ * Deletes refs, or moves them to `to`. An unknown name may be any ref under `prefix` but the one
+ * checked out.
+ */
 function changeRefs(git: Git, detail: string, prefix: string, names: string[], to?: string): void {
   const known = names.every(isKnown);
   git.discard(

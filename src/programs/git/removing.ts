@@ -52,7 +52,8 @@ function cleaner(
       )
     )
       return false;
-    // Without -d or a pathspec git stays out of untracked folders, and it takes a nested repository only when forced twice.
+    // Without -d or a pathspec git stays out of untracked folders, and it takes a nested repository
+    // only when forced twice.
     const inFolder =
       facts.stat(entry)?.type === 'directory' &&
       !isInside(git.cwd, entry) &&
@@ -158,7 +159,8 @@ function removeFiles(git: Git, options: Options): Outcome {
     ...(options.has('cached') ? [] : checkOut(git, updates)),
     ...setIndex(git, updates),
   ];
-  // A forced removal counts as what was meant even if git would refuse it, but what follows cannot rely on it.
+  // A forced removal counts as what was meant even if git would refuse it, but what follows cannot
+  // rely on it.
   const act = (): void =>
     options.has('cached')
       ? git.supersedes(take())

@@ -13,7 +13,9 @@ export interface Reach {
   overlay?: boolean;
 }
 
-/** Puts git's versions in place of the selected files, and gives the work that is lost with them. */
+/**
+ * Puts git's versions in place of the selected files, and gives the work that is lost with them.
+ */
 export function restoreFiles(
   git: Git,
   selects: Selection,

@@ -76,7 +76,10 @@ function checksCommits(git: Git): boolean {
   return ['pre-commit', 'commit-msg'].some((name) => files.node(childOf(folder, name)));
 }
 
-/** Whether a commit needs something that may not be there: the lock, a message, an author or a signing key. */
+/**
+ * Whether a commit needs something that may not be there: the lock, a message, an author or a
+ * signing key.
+ */
 function lacksSomething(git: Git, options: Options): boolean {
   const hasMessage =
     options.has('F', 'C', 'fixup', 'no-edit', 'allow-empty-message') ||
@@ -143,7 +146,8 @@ const commit = saver(
     const record = (): Status => {
       git.supersedes(setIndex(git, staged));
       recordCommit(git, changed, options.has('amend'));
-      // Text that the command wrote may be what the file held anyway, and then there is nothing to commit.
+      // Text that the command wrote may be what the file held anyway, and then there is nothing to
+      // commit.
       return (
         surelyChanged.length === 0 ||
         surelyChanged.some(([, version]) => !version?.content) ||

@@ -99,7 +99,8 @@ function pushStash(git: Git, args: string[], takesPaths: boolean): Outcome {
     ]).filter((loss) => !loss.git && !saved.has(loss.path));
     if (options.has('u', 'a'))
       doubtLeftovers(git, (path, ignored) => (ignored ? options.has('a') : selects(path)));
-    // Putting a tracked file back wipes out a folder that has taken its place, and a plain stash does not save that.
+    // Putting a tracked file back wipes out a folder that has taken its place, and a plain stash
+    // does not save that.
     git.loses('git stash', lost);
     // With paths it may report a failure after it has made the stash.
     return specs.length === 0 || undefined;

@@ -24,7 +24,10 @@ interface Switch {
   detach: boolean;
 }
 
-/** Whether a branch brings a path that is already on the disk. One cheap query settles the usual switch, which does not. */
+/**
+ * Whether a branch brings a path that is already on the disk. One cheap query settles the usual
+ * switch, which does not.
+ */
 function bringsExisting({ repository, call }: Git, revision: string): boolean {
   if (!repository || revision === 'HEAD' || revision.startsWith('-')) return false;
   const added = repository.paths([
@@ -41,7 +44,10 @@ function bringsExisting({ repository, call }: Git, revision: string): boolean {
   return added.some((path) => call.state.disk.at(path));
 }
 
-/** Carries the files over to another commit, keeping local changes, and then calls `arrive`. Git refuses if a change is in the way. */
+/**
+ * Carries the files over to another commit, keeping local changes, and then calls `arrive`. Git
+ * refuses if a change is in the way.
+ */
 export function carryOver(git: Git, commit: string, arrive: () => void): Outcome {
   const tree = treeOf(git, commit);
   const updates = entries(git, EVERYTHING, { trees: [tree] })

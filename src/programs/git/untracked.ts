@@ -9,7 +9,10 @@ import type { Selection } from './pathspec.ts';
 
 const MAX_FOLLOWED = 2000;
 
-/** Whether any of some ignore rules, which apply from `folder` down, is about a path. An unknown rule may be about any. */
+/**
+ * Whether any of some ignore rules, which apply from `folder` down, is about a path. An unknown
+ * rule may be about any.
+ */
 export function ignoreRules(git: Git, rules: string[], folder: string): Selection {
   const patterns = rules
     .filter((rule) => rule.trim() !== '' && rule[0] !== '#')
@@ -31,7 +34,10 @@ export function ignoreRules(git: Git, rules: string[], folder: string): Selectio
     );
 }
 
-/** Whether git would take a file that the command wrote for the folder that is there now, or find a link on the way to it. */
+/**
+ * Whether git would take a file that the command wrote for the folder that is there now, or find a
+ * link on the way to it.
+ */
 function misleads({ call, root }: Git, path: string): boolean {
   const { facts } = call.analysis.around;
   return ancestry(path).some(
@@ -40,7 +46,10 @@ function misleads({ call, root }: Git, path: string): boolean {
   );
 }
 
-/** Git answers by the ignore files as they are now. These select the paths for which the command may have changed the answer. */
+/**
+ * Git answers by the ignore files as they are now. These select the paths for which the command may
+ * have changed the answer.
+ */
 export function changedRules(git: Git): Selection[] {
   const { disk } = git.call.state;
   const rulesIn = (node: Node | undefined): Set<string> => {
@@ -78,15 +87,19 @@ export function ignoredAmong(git: Git, paths: string[]): Set<string> {
   );
 }
 
-/** The selected files that the index lacks. One that may or may not be ignored by now is doubtful. */
+/**
+ * The selected files that the index lacks. One that may or may not be ignored by now is doubtful.
+ */
 export function untrackedFiles(git: Git, selects: Selection, withIgnored: boolean): Entry[] {
   const { state, analysis } = git.call;
   const changed = withIgnored ? [] : changedRules(git);
   const others = (option: string): string[] =>
     git.repository!.files(['--others', option], [selects.scope ?? '']);
-  // An ignored folder may be huge, so only the work in it is listed. A folder among the plain files is a nested repository.
+  // An ignored folder may be huge, so only the work in it is listed. A folder among the plain files
+  // is a nested repository.
   const listed = others('--exclude-standard').filter((path) => !path.endsWith('/'));
-  // The rest are taken to stay, which errs towards asking. Rules on what may not change still hear of them.
+  // The rest are taken to stay, which errs towards asking. Rules on what may not change still hear
+  // of them.
   const plain = listed.slice(0, MAX_FOLLOWED);
   const outermost = listed.length > MAX_FOLLOWED ? git.repository!.changesAt(git.root!, false) : [];
   for (const change of outermost?.slice(0, MAX_FOLLOWED) ?? []) {
@@ -123,7 +136,10 @@ function doubtEmptyFolders(disk: Disk, path: string): void {
   }
 }
 
-/** When git clears untracked files away, what holds no work was not looked into. It may be gone as well, like any empty folder. */
+/**
+ * When git clears untracked files away, what holds no work was not looked into. It may be gone as
+ * well, like any empty folder.
+ */
 export function doubtLeftovers(git: Git, takes: (path: string, ignored: boolean) => boolean): void {
   const { disk } = git.call.state;
   for (const { path, state } of git.repository!.changesAt(git.root!, false) ?? []) {

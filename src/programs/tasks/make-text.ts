@@ -66,7 +66,10 @@ export function argumentsOf(text: string): string[] {
 
 /** Make's variables, and the expansion of text that uses them. */
 export class MakeText {
-  /** A simple variable's text is stored with its dollars doubled, so every variable is expanded alike. */
+  /**
+   * A simple variable's text is stored with its dollars doubled, so every variable is expanded
+   * alike.
+   */
   readonly variables = new Map<string, string>();
   /** Part of the makefile was not read, so a variable that seems undefined may not be. */
   incomplete = false;

@@ -95,7 +95,9 @@ function workspacesOf(call: Call, start: Package): Package[] {
   return [start];
 }
 
-/** The packages that a command is aimed at. A filter that we cannot work out may mean any of them. */
+/**
+ * The packages that a command is aimed at. A filter that we cannot work out may mean any of them.
+ */
 function targetsOf(call: Call, folder: string, filters: string[], all: boolean): Package[] {
   const nearest = readPackage(call, folder, true);
   if (!nearest || (filters.length === 0 && !all)) return nearest ? [nearest] : [];
@@ -167,7 +169,9 @@ function execute(call: Call, options: Options, command: string[], cwd: string | 
   else call.shell(text, { cwd });
 }
 
-/** Reads options on both sides of the verb. npm also takes them after the script's name, up to `--`. */
+/**
+ * Reads options on both sides of the verb. npm also takes them after the script's name, up to `--`.
+ */
 function parseCommand(
   call: Call,
   args: string[],

@@ -5,7 +5,10 @@ import { ancestry, childOf } from '../../world/paths.ts';
 
 export type TaskFile = Script & { file: string; folder: string };
 
-/** Reads the first of `names` in `folder`, or with `upwards` in the nearest folder above that has one. */
+/**
+ * Reads the first of `names` in `folder`, or with `upwards` in the nearest folder above that has
+ * one.
+ */
 export function findTaskFile(
   call: Call,
   folder: string,
@@ -20,7 +23,8 @@ export function findTaskFile(
       .find((candidate) => /^(?:file|other)$/.test(call.files.node(candidate)?.type ?? ''));
     if (path === undefined) continue;
     const script = call.readScript(path);
-    // Another program wrote it, or it is too large: then the runner is one more program that we cannot see into.
+    // Another program wrote it, or it is too large: then the runner is one more program that we
+    // cannot see into.
     return !script || script.source === HOLE.unknown
       ? undefined
       : {
@@ -41,7 +45,10 @@ export const scriptIn = (
   firstLine: number,
 ): Script => ({ name, file, fresh, source, firstLine });
 
-/** The lines of a file with their numbers. A line that ends in a backslash takes the next one with it. */
+/**
+ * The lines of a file with their numbers. A line that ends in a backslash takes the next one with
+ * it.
+ */
 export function logicalLines(source: string): { text: string; line: number }[] {
   const lines: { text: string; line: number }[] = [];
   let continues = false;

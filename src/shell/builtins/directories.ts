@@ -13,7 +13,10 @@ function enter(state: State, path: string): State[] {
   return finish(state, true);
 }
 
-/** The paths on which `cd` succeeds or fails. A failed `cd` leaves the next command in the old folder. */
+/**
+ * The paths on which `cd` succeeds or fails. A failed `cd` leaves the next command in the old
+ * folder.
+ */
 function changeDirectory(
   { state, analysis, files }: Call,
   argument: string,
@@ -28,7 +31,8 @@ function changeDirectory(
         .map((folder) => childOf(folder || '.', argument))
         .find((path) => files.isFolder(path));
   const wanted = (searched ?? argument).replaceAll(HOLE.unset, HOLE.unknown);
-  // Bash goes by the name in `$PWD` while that names a folder, even one that was removed and made again.
+  // Bash goes by the name in `$PWD` while that names a folder, even one that was removed and made
+  // again.
   const { spelled } = state.folder;
   const byName =
     !wanted.startsWith('/') && isKnown(wanted[0]!) && !physical && files.isFolder(spelled);

@@ -19,7 +19,10 @@ export const BUILTINS = {
     )).get(name),
 };
 
-/** Splits a builtin's leading options from its operands. `valued` lists the letters that take a value. */
+/**
+ * Splits a builtin's leading options from its operands. `valued` lists the letters that take a
+ * value.
+ */
 export function builtinOptions(
   args: string[],
   valued = '',

@@ -49,7 +49,8 @@ const read: Builtin = ({ args, state }) => {
   const raw = end < 0 ? text : text.slice(0, end);
   const ifs = state.text('IFS') ?? ' \t\n';
   if (!isKnown(raw.replaceAll(HOLE.number, '') + ifs)) {
-    // A hole may hold any number of lines, so it is never used up. The known start of a line still holds for each of them.
+    // A hole may hold any number of lines, so it is never used up. The known start of a line still
+    // holds for each of them.
     const value =
       names.length === 1 && !array && raw.length > 1 && !/\s/.test(raw) ? raw : derivedHole(raw);
     for (const name of array ? [array] : names) assign(name, value, state);

@@ -8,7 +8,10 @@ import { snapshot, workInGit, workOf } from '../snapshot.js';
 const PLAIN_UNDOS = 2;
 const VERSIONS_TRIED = 6;
 
-/** For each line of work, the files that hold it. The project stands for its refs, stashes and index. */
+/**
+ * For each line of work, the files that hold it. The project stands for its refs, stashes and
+ * index.
+ */
 export function findWork({ home, project, env }) {
   const holders = new Map();
   const add = (line, place) => holders.set(line, [...(holders.get(line) ?? []), place]);
@@ -53,7 +56,9 @@ export class Oracle {
     }
   }
 
-  /** Looks after a call. Gives the lines that are nowhere, and those of the user's that went unsaid. */
+  /**
+   * Looks after a call. Gives the lines that are nowhere, and those of the user's that went unsaid.
+   */
   judge(wasAnnounced) {
     const before = this.holders;
     const now = findWork(this.world);
@@ -91,7 +96,10 @@ export class Oracle {
     return stdout + stderr;
   }
 
-  /** Does as a user would: a plain undo, and then the earlier versions of the files that held the work. */
+  /**
+   * Does as a user would: a plain undo, and then the earlier versions of the files that held the
+   * work.
+   */
   recover(missing) {
     const wanted = new Set(missing);
     const outcome = { transcript: '', neededPath: false, trampled: [] };

@@ -194,7 +194,8 @@ export class Play {
       const { lost, trampled, neededPath, transcript } = oracle.recover(missing);
       totals.neededPath += Number(neededPath);
       this.log.push(transcript);
-      // Nothing new can be copied to a full disk. That must be said, and older work must still be safe.
+      // Nothing new can be copied to a full disk. That must be said, and older work must still be
+      // safe.
       const isExcused = (line) => isFull && this.wasWarnedOfDisk && oracle.pieces.get(line).isNew;
       totals.uncopied += lost.filter(isExcused).length;
       const [line] = lost.filter((each) => !isExcused(each));
