@@ -179,6 +179,17 @@ function keepOnlyBeforeHook({ settings }) {
   put(settings, JSON.stringify({ hooks: { PreToolUse } }));
 }
 
+test('installing over an older install gives the file that a new one would', () => {
+  const world = newWorld();
+  lookfirst(world, ['install', 'claude']);
+  const fresh = read(world.settings);
+  const [entry] = JSON.parse(fresh).hooks.PreToolUse;
+  const older = { hooks: { PreToolUse: [{ ...entry, matcher: '^(Bash|Write)$' }] } };
+  put(world.settings, `${JSON.stringify(older, undefined, 2)}\n`);
+  lookfirst(world, ['install', 'claude']);
+  expect(read(world.settings)).toBe(fresh);
+});
+
 test('an after-call hook blocks nothing, even when the guard is gone or the payload is bad', () => {
   const world = newWorld();
   lookfirst(world, ['install', 'claude', '--no-resident']);

@@ -92,8 +92,12 @@ function withoutGuard(text: string, path: string, at: string[]): string {
 }
 
 function withEntry(old: string, path: string, at: string[], entry: object, beside = {}): string {
-  const ours = listIn(old, path, at).filter(runsGuard);
+  const list = listIn(old, path, at);
+  const ours = list.filter(runsGuard);
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(ours)), [entry])) return old;
+  // An older entry of ours is replaced where it stands, unless other hooks share it.
+  const isAlone = ours.length === 1 && [valueAt(ours[0], ['hooks'])].flat().length === 1;
+  if (isAlone) return setValue(old, [...at, list.indexOf(ours[0])], entry);
   let text = withoutGuard(old, path, at);
   if (jsonc().stripComments(text).trim() === '') text += '{}\n';
   for (const [key, value] of Object.entries(beside))

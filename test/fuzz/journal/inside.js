@@ -23,7 +23,8 @@ const totals = Object.fromEntries(counts.split(' ').map((name) => [name, 0]));
 for (let round = Number(only ?? 0); totals.calls < programs && Date.now() < deadline; round++) {
   const sampling = { seed: (seed * 1_000_003 + round) % 2 ** 31, unbiased: true, numRuns: 1 };
   const [plan] = fc.sample(conversation, sampling);
-  const fault = await new Play(plan, totals, showsStops).run();
+  const play = new Play(plan, totals, showsStops);
+  const fault = await play.run().catch((error) => ({ why: String(error.stack), log: play.log }));
   if (fault) console.log(JSON.stringify({ conversation: round, ...fault, world: plan.world }));
   totals.faults += Number(Boolean(fault));
   if (only !== undefined) break;

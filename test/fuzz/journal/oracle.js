@@ -90,9 +90,15 @@ export class Oracle {
 
   undo(...args) {
     const { project, env } = this.world;
-    const cwd = existsSync(`${project}/.`) ? project : this.world.home;
+    // A program may have taken the home folder too.
+    const cwd = existsSync(`${project}/.`) ? project : '/';
     const command = [`${ROOT}/dist/lookfirst.cjs`, 'undo', ...args];
-    const { stdout, stderr } = spawnSync(process.execPath, command, { cwd, env, encoding: 'utf8' });
+    const { stdout, stderr, error } = spawnSync(process.execPath, command, {
+      cwd,
+      env,
+      encoding: 'utf8',
+    });
+    if (error) throw error;
     return stdout + stderr;
   }
 
