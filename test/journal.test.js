@@ -84,6 +84,14 @@ test("of two agents' parallel calls, the one that caused a loss is told of it", 
   expect(listed(world)).toHaveLength(1);
 });
 
+test("another agent's declined call does not take the blame for a loss", () => {
+  const world = buildWorld();
+  begin(world, 'tidy');
+  expect(begin(world, 'rm -r notes', { session_id: 'other' }).verdict).toBe('ask');
+  fs.rmSync(`${world.project}/notes`, { recursive: true });
+  expect(begin(world, 'ls').warning).toContain('notes/ideas.md');
+});
+
 test('what a background job destroys later is told too', () => {
   const world = newWorld();
   call(world, { command: 'serve', run_in_background: true });

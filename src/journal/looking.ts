@@ -123,8 +123,11 @@ export async function compare(project: Project, occasion: Occasion): Promise<Out
   const comparison = new Comparison(look, suspects, ended);
   const ofFiles = await fileItems(comparison, await damageItems(comparison));
   const items = [...ofFiles, ...(await historyItems(comparison))];
-  for (const item of suspects.length > 1 ? items : [])
-    item.by = comparison.suspectFor(item.path)?.id;
+  for (const item of suspects.length > 1 ? items : []) {
+    const suspect = comparison.suspectFor(item.path);
+    // A call that was asked about may never have run, so it takes the blame off no other.
+    if (suspect && (!suspect.asked || suspect === ended)) item.by = suspect.id;
+  }
   await assignOwners(comparison);
   retireObjects(look);
   for (const call of suspects) noteDestinations(project, call);

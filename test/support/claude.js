@@ -8,7 +8,9 @@ import { text } from 'node:stream/consumers';
 const NOTHING_SAID = { verdict: 'allow', reason: '', toUser: '', toModel: '' };
 
 function readReply(code, stdout, stderr) {
-  if (code !== 0)
+  // A hook that is killed once its whole reply is out cannot know that it was.
+  const hasAnswered = code === 0 || (code === null && stdout.endsWith('\n'));
+  if (!hasAnswered)
     return { ...NOTHING_SAID, verdict: code === 2 ? 'deny' : 'killed', reason: stderr };
   const { systemMessage = '', hookSpecificOutput: output = {} } = JSON.parse(stdout || '{}');
   return {
