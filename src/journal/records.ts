@@ -21,7 +21,7 @@ export type Version =
   | StoredFile
   | LinkEntry
   | Pick<FolderEntry, 'type' | 'mode'>
-  /** A database had no such log beside it, and one from a later time would damage it. */
+  /** There was no such file, and a later one would do damage, as a log would to its database. */
   | { type: 'absent' }
   | { type: 'staged'; root: BytePath; mode: string; id: string; checkpoint?: string }
   | { type: 'stash'; id: string; label: string; checkpoint?: string }

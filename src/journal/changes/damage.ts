@@ -44,6 +44,14 @@ function holdsWork(look: Look, workTree: BytePath, earlier: RepositoryState): bo
   return isMain || unpushed || stashes.length > 0 || Object.keys(staged).length > 0;
 }
 
+/** These may name objects that came and went within the call, which would break the restored repository. */
+function newRefsIn({ changes }: Look, gitDirectory: BytePath): BytePath[] {
+  const isRef = (path: BytePath): boolean =>
+    isInside(path, `${gitDirectory}/refs`) || isInside(path, `${gitDirectory}/logs`);
+  const added = [...changes].filter(([, { before, after }]) => !before && asFile(after));
+  return added.map(([path]) => path).filter(isRef);
+}
+
 /** The files of each repository that is gone or broken. Sets `comparison.damaged`. */
 export async function damageItems(comparison: Comparison): Promise<Item[]> {
   const { look } = comparison;
@@ -63,6 +71,9 @@ export async function damageItems(comparison: Comparison): Promise<Item[]> {
       items.set(path, { path, was: versionOf(before), fate: 'companion' });
     }
     const lostFiles = [...items.keys()].some((path) => isInside(path, gitDirectory));
+    for (const path of lostFiles ? newRefsIn(look, gitDirectory) : []) {
+      items.set(path, { path, was: { type: 'absent' }, fate: 'companion' });
+    }
     if (lostFiles && holdsWork(look, workTree, earlier)) {
       items.set(workTree, { path: gitDirectory, was: { type: 'history' }, fate: 'deleted', owner });
     }
