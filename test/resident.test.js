@@ -18,7 +18,7 @@ import { startTreeSitter } from '../src/syntax/tree-sitter.ts';
 import { CORPUS, movedTo } from './support/corpus.js';
 import { BIN, claudePayload, lookfirst, readClaudeReply } from './support/fronts.js';
 import { ROOT } from './support/sandbox.js';
-import { buildWorld, put } from './support/world.js';
+import { buildWorld, put, throwawayFolder } from './support/world.js';
 
 const PATIENCE = { timeout: 30_000, interval: 20 };
 const worlds = [];
@@ -35,7 +35,8 @@ function installed(bin = BIN, world = buildWorld()) {
   lookfirst(world, ['install', 'claude'], { bin });
   const command = JSON.parse(readFileSync(`${world.home}/.claude/settings.json`, 'utf8')).hooks
     .PreToolUse[0].hooks[0].command;
-  const addressFile = `${world.home}/.local/state/lookfirst/resident`;
+  const state = world.env.XDG_STATE_HOME ?? `${world.home}/.local/state`;
+  const addressFile = `${state}/lookfirst/resident`;
   const address = () =>
     existsSync(addressFile) ? readFileSync(addressFile, 'utf8').trim().split(' ') : [];
   const send = (input, env) =>
@@ -70,7 +71,12 @@ function installed(bin = BIN, world = buildWorld()) {
 const RESIDENT_ONLY = { NODE_OPTIONS: '--no-such-option' };
 
 test('it gives the same replies as the one-shot hook over the corpus', async () => {
-  const world = installed();
+  // Some commands list the home folder, and the store changes from one call to the next.
+  const built = buildWorld();
+  const world = installed(BIN, {
+    ...built,
+    env: { ...built.env, XDG_STATE_HOME: throwawayFolder() },
+  });
   await Promise.all([world.warm(), startTreeSitter()]);
   let served = 0;
   const commands = CORPUS.filter((row) => row.command).map((row) =>
@@ -86,8 +92,8 @@ test('it gives the same replies as the one-shot hook over the corpus', async () 
     const handedBack = resident.stderr.includes('no-such-option');
     served += Number(!handedBack);
     const { status, stdout, stderr } = handedBack ? await world.send(input) : resident;
-    // Each call has an id of its own, and adds to the files in the home folder.
-    const withoutId = (text) => text.replace(/undo \w{10}|and \d+ more/g, '');
+    // Each call has an id of its own.
+    const withoutId = (text) => text.replace(/undo \w{10}/g, '');
     expect([status, withoutId(stdout), stderr], command).toEqual([
       reply.code,
       withoutId(reply.stdout),
