@@ -92,6 +92,17 @@ test("another agent's declined call does not take the blame for a loss", () => {
   expect(begin(world, 'ls').warning).toContain('notes/ideas.md');
 });
 
+test.each(['ls', 'git push -f'])(
+  'with no after event, a parallel %s does not hide a loss',
+  (other) => {
+    const world = buildWorld();
+    begin(world, 'tidy');
+    begin(world, other);
+    fs.rmSync(`${world.project}/.env`);
+    expect(begin(world, 'make').warning).toContain('gone after `tidy`: .env');
+  },
+);
+
 test('what a background job destroys later is told too', () => {
   const world = newWorld();
   call(world, { command: 'serve', run_in_background: true });

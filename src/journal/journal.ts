@@ -10,7 +10,7 @@ import { noticeFor } from './notices.ts';
 import type { Project } from './project.ts';
 import type { Projects } from './projects.ts';
 import type { Item, RecordHead } from './records.ts';
-import { isRecent, suspectsAmong } from './suspects.ts';
+import { isRecent, mayBeStarting, suspectsAmong } from './suspects.ts';
 import { tidyIfDue } from './tidy.ts';
 
 /** What a look before a call covers. */
@@ -38,6 +38,7 @@ export class Journal {
   private readonly began = Date.now();
   private readonly calls: OpenCalls;
   private readonly onDelivery: (() => void)[] = [];
+  private hasBegun = false;
   private readonly told = new Set<string>();
 
   constructor(
@@ -70,6 +71,7 @@ export class Journal {
   /** Notes that a call is about to run. Gives its id, by which `undo` finds what it lost. */
   begin(scope: Scope, forecast: Forecast, ticket: CallTicket): string {
     const call = this.newCall(scope, forecast, ticket);
+    this.hasBegun = true;
     try {
       this.calls.open(call);
     } catch (error) {
@@ -171,7 +173,9 @@ export class Journal {
     this.onDelivery.push(() => {
       if (awaitsEnd) this.calls.update({ ...call, overdue: true });
       else if (keepsRunning) this.calls.update({ ...call, state: 'open', returned: true, serial });
-      else this.calls.close(call);
+      else if (!hasEnded && !this.hasBegun && mayBeStarting(call)) {
+        this.calls.update({ ...call, serial });
+      } else this.calls.close(call);
     });
   }
 }

@@ -7,6 +7,9 @@ const SUSPECTED = { call: 10 * MINUTE, job: 30 * MINUTE };
 export const isRecent = ({ began, background }: Call): boolean =>
   Date.now() - began < (background ? SUSPECTED.job : SUSPECTED.call);
 
+/** Calls run in parallel, so the next call's hook does not show that a young one is over. */
+export const mayBeStarting = ({ began }: Call): boolean => Date.now() - began < MINUTE;
+
 /**
  * The calls that may have made the changes which a look is about to find. A call that no look has
  * followed yet counts however old it is. One that its conversation has moved on from counts only
