@@ -50,7 +50,7 @@ export class Oracle {
       // A program may have glued or cut a line, which is then no piece of anyone's work.
       const isWhole = /^work .*(?: [\da-f]{6}){10}$/.test(line) && line.split('work ').length === 2;
       if (!this.pieces.has(line) && isInProject && isWhole && !this.givenUp.has(line)) {
-        this.pieces.set(line, { owner, places: new Set(), isNew: true });
+        this.pieces.set(line, { owner, places: new Set(this.afterCall?.get(line)), isNew: true });
       }
       for (const place of places) this.pieces.get(line)?.places.add(place);
     }
@@ -81,6 +81,8 @@ export class Oracle {
       if (piece.owner === 'user' && !piece.isExcused) silent.push(line);
     }
     this.holders = now;
+    // An undo may take a new line from its first place before it is adopted.
+    this.afterCall = now;
     return {
       missing,
       silent,
