@@ -3,9 +3,8 @@ import { beforeCall, isTimeout } from './hook/before-call.ts';
 import { keyOf, type Caller, type HookEvent } from './hook/event.ts';
 import { forecastOf } from './hook/forecast.ts';
 import { ancestorsOf, foldersGivenTo } from './hook/host-folders.ts';
-import { keepingFor } from './hook/keeping.ts';
+import { keepingAt, keepingFor } from './hook/keeping.ts';
 import { settleOutcome } from './hook/outcome.ts';
-import { scopeOf } from './hook/scope.ts';
 import { howToAllow } from './hook/stop.ts';
 import { storedTargets } from './hook/summary.ts';
 import {
@@ -20,7 +19,7 @@ import {
 } from './hosts/host.ts';
 import { HOSTS } from './hosts/index.ts';
 import { circumstancesOf, requestsOf } from './hosts/tools.ts';
-import { refusal, situate } from './inspect.ts';
+import { refusal } from './inspect.ts';
 import { Conversation } from './journal/conversation.ts';
 import { Journal } from './journal/journal.ts';
 import { Projects } from './journal/projects.ts';
@@ -82,9 +81,8 @@ async function answerAfter(event: HookEvent, call: ToolCall, payload: Payload): 
 /** A process that stays makes the first copy while the model is still thinking. */
 async function prepare({ caller, journal }: HookEvent, call: ToolCall): Promise<void> {
   if (!caller.projects?.watches) return;
-  const where = circumstancesOf(call.where);
-  const situation = situate(where, { env: caller.env });
-  if (situation.settings.checkpoints) await journal.look(scopeOf(where, situation));
+  const keeping = keepingAt(circumstancesOf(call.where), caller.env);
+  if (keeping) await journal.look(keeping.scope);
 }
 
 /** The folders that the host was started with. A conversation that is resumed may have others. */

@@ -22,13 +22,13 @@ export const LIMITS = {
 
 export type LimitName = keyof typeof LIMITS;
 
+export const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',');
+
 export class LimitError extends Error {
   readonly limit: LimitName;
 
   constructor(limit: LimitName) {
-    super(
-      `more than ${String(LIMITS[limit].max).replace(/\B(?=(\d{3})+$)/g, ',')} ${LIMITS[limit].unit}`,
-    );
+    super(`more than ${withCommas(LIMITS[limit].max)} ${LIMITS[limit].unit}`);
     this.limit = limit;
   }
 }

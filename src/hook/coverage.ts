@@ -48,9 +48,8 @@ const destroys = ({ kind, machine, rewrite }: TrackedEffect): boolean =>
   !machine && rewrite !== 'revised' && /^(?:delete|overwrite|discard-git-work)$/.test(kind);
 
 /** The work that an effect destroys and of which there is no copy. Git is asked only if need be. */
-function uncopiedIn(effect: TrackedEffect, { project }: Journal): Loss[] {
+function uncopiedIn(effect: TrackedEffect, { project }: Journal, gaps: Set<BytePath>): Loss[] {
   const path = toBytePath(effect.path ?? '');
-  const gaps = new Set(project && gapsIn(project.state.tree));
   const isFollowed = project !== undefined && nearestIn(project.state.roots, path) !== undefined;
   const meetsGap = [...gaps].some((gap) => isInside(gap, path) || isInside(path, gap));
   if (!effect.losses || (isFollowed && !meetsGap)) return [];
@@ -76,8 +75,9 @@ export function coverageOf(
   { effects, settings, decision }: Inspection,
   journal: Journal,
 ): { whole: boolean; finding?: Finding } {
+  const gaps = new Set(journal.project && gapsIn(journal.project.state.tree));
   for (const effect of effects.filter(destroys)) {
-    const uncopied = uncopiedIn(effect, journal);
+    const uncopied = uncopiedIn(effect, journal, gaps);
     if (uncopied.length === 0) continue;
     const verdict = settings!.verdictOf(noCheckpoint);
     if (verdict === 'allow') return { whole: false };

@@ -6,7 +6,7 @@ import type { Scope } from '../journal/journal.ts';
 import { Budget } from '../limits.ts';
 import type { Places } from '../policy/places.ts';
 import { onlyReads } from '../programs/reading-only.ts';
-import type { Request } from '../request.ts';
+import type { Circumstances, Request } from '../request.ts';
 import { quietly } from '../store/private-files.ts';
 import { parseShell } from '../syntax/parse.ts';
 import { scopeOf } from './scope.ts';
@@ -26,7 +26,14 @@ function mayWrite(request: Request): boolean {
   return !quietly(() => onlyReads(parseShell(request.command, new Budget())));
 }
 
-/** What must be kept around a call. Nothing, if it only reads or the user has turned copies off. */
+/** What is kept in a place. Nothing, if the user has turned copies off. */
+export function keepingAt(where: Circumstances, env: Environment): Keeping | undefined {
+  const situation = situate(where, { env });
+  if (!situation.settings.checkpoints) return undefined;
+  return { places: situation.places, scope: scopeOf(where, situation) };
+}
+
+/** What must be kept around a call. Nothing, if it only reads. */
 export function keepingFor(
   call: ToolCall,
   requests: Request[],
@@ -34,8 +41,5 @@ export function keepingFor(
 ): Keeping | undefined {
   const writes = requests.length > 0 ? requests.some(mayWrite) : !isPassive(call.tool);
   if (!writes) return undefined;
-  const where = requests[0] ?? circumstancesOf(call.where, call.workdir);
-  const situation = situate(where, { env });
-  if (!situation.settings.checkpoints) return undefined;
-  return { places: situation.places, scope: scopeOf(where, situation) };
+  return keepingAt(requests[0] ?? circumstancesOf(call.where, call.workdir), env);
 }

@@ -1,8 +1,8 @@
-import { resolve } from 'node:path/posix';
 import type { Environment, Folders } from '../folders.ts';
 import { isRecord, readJsonc, valueAt } from '../jsonc.ts';
 import type { HookState, SettingsFile } from '../policy/hook-changes.ts';
 import type { Disk } from '../world/disk.ts';
+import { absolutePath } from '../world/path-set.ts';
 import { childOf } from '../world/paths.ts';
 import { claude } from './claude.ts';
 import { gemini } from './gemini.ts';
@@ -118,12 +118,7 @@ export function addedFolders(
   ].flatMap((path) => {
     const text = disk.facts.read(disk.resolve(path).path);
     return text?.includes('Directories')
-      ? addedIn(readJsonc(text).value).map((folder) =>
-          resolve(
-            project,
-            folder.replace(/^~(?=\/|$)/, () => folders.home),
-          ),
-        )
+      ? addedIn(readJsonc(text).value).map((folder) => absolutePath(folder, project, folders.home))
       : [];
   });
 }

@@ -75,7 +75,8 @@ export type Changes = Map<BytePath, Change>;
 export const asFile = (entry: Entry | undefined): FileEntry | undefined =>
   entry?.type === 'file' ? entry : undefined;
 
-export const hasCopy = ({ held }: FileEntry): boolean => held !== 'too-large' && held !== 'not-yet';
+export const hasCopy = ({ held }: Pick<FileEntry, 'held'>): boolean =>
+  held !== 'too-large' && held !== 'not-yet';
 
 /** A file that was too large to read is known by its place on the disk, which a move keeps. */
 export const identityOf = (file: FileEntry): string => file.id ?? `${file.inode}:${file.size}`;

@@ -1,6 +1,6 @@
 import { counted, printable, relativeTo, shorten, some } from '../policy/message.ts';
 import { predictionFor, type Call } from './calls.ts';
-import { asFile } from './entries.ts';
+import { asFile, hasCopy } from './entries.ts';
 import { toText, type BytePath } from './names.ts';
 import type { Project } from './project.ts';
 import { isLoss, type Item, type RecordHead } from './records.ts';
@@ -32,8 +32,7 @@ function isStillGone({ path, was }: Item, { state }: Project): boolean {
   return asFile(state.tree.get(path))?.id !== was.id;
 }
 
-export const lacksCopy = ({ was }: Item): boolean =>
-  was.type === 'file' && (was.held === 'too-large' || was.held === 'not-yet');
+const lacksCopy = ({ was }: Item): boolean => was.type === 'file' && !hasCopy(was);
 
 export function describeItem({ path, was, fate }: Item, folder: BytePath): string {
   const name = shorten(toText(relativeTo(folder, path)), 100);

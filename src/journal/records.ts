@@ -80,9 +80,14 @@ export function worthOf(items: Item[], isDiscard: boolean): RecordHead['worth'] 
   return losses.some(isWork) ? 'work' : 'scratch';
 }
 
+export type GitVersion = Extract<Version, { type: 'staged' | 'stash' | 'commits' }>;
+
+export const isGitVersion = (was: Version): was is GitVersion =>
+  was.type === 'staged' || was.type === 'stash' || was.type === 'commits';
+
 export function usesVault({ was }: Item): boolean {
   if (was.type === 'file') return was.held === 'history' || was.held === 'object';
-  return was.type === 'staged' || was.type === 'stash' || was.type === 'commits';
+  return isGitVersion(was);
 }
 
 export function versionOf(entry: FileEntry | FolderEntry | LinkEntry): Version {

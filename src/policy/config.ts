@@ -2,7 +2,7 @@ import { SEVERITY, type Verdict } from '../decision.ts';
 import { PROJECT_CONFIG, userConfigPath, type Folders } from '../folders.ts';
 import { readJsonc } from '../jsonc.ts';
 import type { Disk } from '../world/disk.ts';
-import { entriesOf, type PathEntry } from '../world/path-set.ts';
+import { absolutePath, entriesOf, type PathEntry } from '../world/path-set.ts';
 import { childOf, isInside } from '../world/paths.ts';
 import { configSchema, keepValid } from './config-schema.ts';
 import type { Rule } from './rule.ts';
@@ -107,7 +107,7 @@ export class Settings {
       );
     }
     const granted = config.allowed?.filter(
-      (grant) => absolute([grant.project])[0]!.base === this.project,
+      (grant) => absolutePath(grant.project, project, this.home) === this.project,
     );
     loosening('allowed', Boolean(granted?.length), () => {
       for (const { invocation } of granted ?? []) this.allowed.add(invocation);

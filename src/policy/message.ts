@@ -1,5 +1,6 @@
 import type { Decision, Finding } from '../decision.ts';
 import { showHoles } from '../holes.ts';
+import { withCommas } from '../limits.ts';
 import type { Loss } from '../world/loss.ts';
 import { below, isInside } from '../world/paths.ts';
 
@@ -44,7 +45,7 @@ export function describeLoss({ kind, path, size, partial, git }: Loss, cwd: stri
 }
 
 export const counted = (count: number, noun: string): string =>
-  `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+  `${withCommas(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 export function some<T>(items: T[], describe: (item: T) => string): string {
   return (

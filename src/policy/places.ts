@@ -96,16 +96,17 @@ export class Places implements Ownership {
   }
 
   get guardPaths(): string[] {
+    return (this.cache.guard ??= this.findGuardPaths());
+  }
+
+  private findGuardPaths(): string[] {
     const { disk, folders, programFiles } = this.sources;
     const projectFiles = configuredFolders(disk, this.project, folders.home).map((folder) =>
       childOf(folder, PROJECT_CONFIG),
     );
     const own = [userConfigPath(folders), folders.config, folders.state, folders.data];
     // A configuration file may be a link, and then both ends count.
-    return (this.cache.guard ??= [
-      ...projectFiles,
-      ...[...projectFiles, ...own, ...programFiles].map(this.real),
-    ]);
+    return [...projectFiles, ...[...projectFiles, ...own, ...programFiles].map(this.real)];
   }
 
   /** The paths that the configuration lists. */

@@ -12,13 +12,16 @@ export interface PathEntry {
   glob?: string;
 }
 
+/** A path from a settings file, which may start with `~` or be relative to the project. */
+export const absolutePath = (spelled: string, project: string, home: string): string =>
+  resolve(
+    project,
+    spelled.replace(/^~(?=\/|$)/, () => home),
+  );
+
 /** Reads a path from the configuration. A name such as `[id]` counts as it stands too. */
 export function entriesOf(spelled: string, project: string, home: string): PathEntry[] {
-  const absolute = (path: string): string =>
-    resolve(
-      project,
-      path.replace(/^~(?=\/|$)/, () => home),
-    );
+  const absolute = (path: string): string => absolutePath(path, project, home);
   const plain = { base: absolute(spelled) };
   if (!MAY_BE_GLOB.test(spelled)) return [plain];
   const { base, glob } = picomatch().scan(spelled.replace(/\/+$/, ''));

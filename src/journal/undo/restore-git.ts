@@ -5,13 +5,8 @@ import { below, nameOf } from '../../world/paths.ts';
 import { tipsOf } from '../changes/comparison.ts';
 import { toText, type BytePath } from '../names.ts';
 import type { Project } from '../project.ts';
-import type { Item, Version } from '../records.ts';
+import type { GitVersion, Item } from '../records.ts';
 import { Repositories } from '../survey/repositories.ts';
-
-export type GitVersion = Extract<Version, { type: 'staged' | 'stash' | 'commits' }>;
-
-export const isGitVersion = (was: Version): was is GitVersion =>
-  was.type === 'staged' || was.type === 'stash' || was.type === 'commits';
 
 export const workTreeOf = ({ path, was }: Item): BytePath =>
   was.type === 'staged' ? was.root : path;

@@ -6,12 +6,12 @@ import { hasCopy } from '../entries.ts';
 import { compare } from '../looking.ts';
 import { onDisk } from '../names.ts';
 import type { Project } from '../project.ts';
-import { versionOf, type Item } from '../records.ts';
+import { isGitVersion, versionOf, type Item } from '../records.ts';
 import { stagedIn } from '../survey/repositories.ts';
 import type { Choice } from './choice.ts';
 import { isDirect, statOf } from './copies.ts';
 import { FileRestorer } from './restore-files.ts';
-import { isGitVersion, restoreInGit, workTreeOf } from './restore-git.ts';
+import { restoreInGit, workTreeOf } from './restore-git.ts';
 import { lookNow } from './timeline.ts';
 
 export interface Result {
